@@ -8,6 +8,9 @@ use crate::ReadErrorKind::{Expected, WordCount};
 use crate::grammar::{Raw, known, split_string};
 use crate::reader::{Reader, Result, Role};
 
+/// An id, and perhaps a member of it.
+type Target = (u32, Option<u32>);
+
 /// The target of a name or decoration, and what it says.
 fn decode<'a>(raw: &Raw<'a>) -> Result<(u32, Annotation<'a>)> {
     let (target, member, rest) = match raw.opcode() {
@@ -32,8 +35,8 @@ fn decode<'a>(raw: &Raw<'a>) -> Result<(u32, Annotation<'a>)> {
     Ok((target, Annotation { note, member, words }))
 }
 
-/// The ids, and the members of them, that an `OpGroupDecorate` or `OpGroupMemberDecorate` names.
-fn group_targets(raw: &Raw<'_>) -> Result<(u32, Vec<(u32, Option<u32>)>)> {
+/// The group and the targets of an `OpGroupDecorate` or `OpGroupMemberDecorate`.
+fn group_targets(raw: &Raw<'_>) -> Result<(u32, Vec<Target>)> {
     let ([group], rest) = raw.split()?;
     match (raw.opcode(), rest.as_chunks()) {
         (S::GroupDecorate, _) => Ok((group, rest.iter().map(|&id| (id, None)).collect())),
@@ -90,7 +93,7 @@ impl Reader<'_> {
         &mut self,
         visit: impl Fn(&mut Self, u32, Annotation<'_>) -> Result,
     ) -> Result {
-        let mut groups = hashbrown::HashMap::<u32, Vec<(u32, Option<u32>)>>::new();
+        let mut groups = hashbrown::HashMap::<u32, Vec<Target>>::new();
         let mut expanded = 0;
         for index in (0..self.index.annotations.len()).rev() {
             let raw = self.visit(self.index.annotations[index] as usize)?;
