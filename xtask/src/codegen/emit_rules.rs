@@ -177,3 +177,44 @@ pub fn matcher(ops: &Table, rules: &[Rule]) -> Result<TokenStream> {
         }
     })
 }
+
+fn pattern(ops: &Table, term: &Term) -> Result<TokenStream> {
+    Ok(match term {
+        Term::Apply(name, operands) => {
+            let op = variant(row(ops, name, operands)?);
+            let operands =
+                operands.iter().map(|it| pattern(ops, it)).collect::<Result<Vec<_>>>()?;
+            quote!(Apply(Op::#op, &[#(#operands),*]))
+        }
+        Term::Named(_, inner) => pattern(ops, inner)?,
+        Term::Variable(name) => {
+            let name = name.to_string();
+            quote!(Variable(#name))
+        }
+        Term::Const(name) => {
+            let name = name.to_token_stream().to_string();
+            quote!(Constant(#name))
+        }
+        Term::Literal { negated, value } => {
+            let splat = literal(*negated, value);
+            quote!(Literal(#splat))
+        }
+    })
+}
+
+/// Every form of every rule's pattern as data, from which the rules are tested.
+pub fn patterns(ops: &Table, rules: &[Rule]) -> Result<TokenStream> {
+    let mut rows = Vec::new();
+    for rule in rules {
+        let forms = commuted(ops, &rule.pattern)?.into_iter().map(|form| pattern(ops, &form));
+        let (name, forms) = (rule.name.to_string(), forms.collect::<Result<Vec<_>>>()?);
+        rows.push(quote!((#name, &[#(#forms),*])));
+    }
+    Ok(quote! {
+        use umbrir_ir_core::Op;
+        use super::Pattern::{self, *};
+        use crate::opt::rules::Splat;
+
+        pub static RULES: &[(&str, &[Pattern])] = &[#(#rows),*];
+    })
+}

@@ -25,14 +25,17 @@ fn rust_file(code: TokenStream) -> Result<String> {
 
 pub fn run(check: bool) -> Result<()> {
     let ops = ops::table();
-    let rules = emit_rules::matcher(&ops, &rules::table()?)?;
+    let rules = rules::table()?;
+    let (matcher, patterns) =
+        (emit_rules::matcher(&ops, &rules)?, emit_rules::patterns(&ops, &rules)?);
     let files = [
         ("crates/ir-core/src/generated/op.rs", rust_file(emit_ops::op_enum(&ops))?),
         ("crates/ir-core/src/generated/build.rs", rust_file(emit_ops::builder(&ops))?),
         ("crates/ir-core/src/generated/view.rs", rust_file(emit_ops::views(&ops))?),
         ("crates/ir-core/src/generated/eval.rs", rust_file(emit_ops::evaluator(&ops))?),
         ("crates/spirv-frontend/src/generated.rs", rust_file(emit_grammar::grammar(&ops))?),
-        ("crates/opt-passes/src/opt/rules/generated.rs", rust_file(rules)?),
+        ("crates/opt-passes/src/opt/rules/generated.rs", rust_file(matcher)?),
+        ("crates/opt-passes/src/opt/rules/tests/generated.rs", rust_file(patterns)?),
         ("docs/ops.md", emit_reference::reference(&ops)),
     ];
     for (name, content) in files {

@@ -128,9 +128,9 @@ fn floats() -> TokenStream {
         fdiv_one:      fdiv(x, 1.0) if fp.is_default(b, x) => x;
         scale_one:     vector_times_scalar(x, 1.0) if fp.is_default(b, x) => x;
         fneg_neg:      fneg(fneg(x)) if fp.is_default(b, x) => x;
-        fadd_neg:      fadd(x, fneg(y)) => fsub(x, y);
-        fsub_neg:      fsub(x, fneg(y)) => fadd(x, y);
-        fmul_negs:     fmul(fneg(x), fneg(y)) => fmul(x, y);
+        fadd_neg:      fadd(x, fneg(y)) if fp.is_default(b, x) => fsub(x, y);
+        fsub_neg:      fsub(x, fneg(y)) if fp.is_default(b, x) => fadd(x, y);
+        fmul_negs:     fmul(fneg(x), fneg(y)) if fp.is_default(b, x) => fmul(x, y);
         fabs_neg:      fabs(fneg(x)) => fabs(x);
         fabs_abs:      fabs(fabs(x)) => fabs(x);
         transpose_twice: transpose(transpose(x)) => x;

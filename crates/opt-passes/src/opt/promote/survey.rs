@@ -233,8 +233,11 @@ impl Survey {
             if let Some(&(outermost, _)) = self.loops.get(variable.loop_depth) {
                 variable.read_in_loop = outermost;
             }
-            // There is no undefined logical pointer.
-            is_handled &= variable.is_assigned || !m[variable.ty].contents.intersects(self.barred);
+            // An undefined pointer or handle is invalid, or at least fails in drivers.
+            let pointers =
+                Contents::ADDRESS | Contents::BUFFER_POINTER | Contents::WORKGROUP_POINTER;
+            is_handled &=
+                variable.is_assigned || !m[variable.ty].contents.intersects(self.barred | pointers);
         }
         if is_store {
             variable.is_assigned = true;

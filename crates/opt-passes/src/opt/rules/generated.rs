@@ -124,7 +124,9 @@ pub(super) fn apply(
             {
                 return Some(("fadd_neg_zero", x));
             }
-            if let Some([v10]) = b.matches(v1, Op::Fneg) && let (x, y) = (v0, v10) {
+            if let Some([v10]) = b.matches(v1, Op::Fneg) && let (x, y) = (v0, v10)
+                && fp.is_default(b, x)
+            {
                 return Some((
                     "fadd_neg",
                     {
@@ -133,7 +135,9 @@ pub(super) fn apply(
                     },
                 ));
             }
-            if let Some([v00]) = b.matches(v0, Op::Fneg) && let (x, y) = (v1, v00) {
+            if let Some([v00]) = b.matches(v0, Op::Fneg) && let (x, y) = (v1, v00)
+                && fp.is_default(b, x)
+            {
                 return Some((
                     "fadd_neg",
                     {
@@ -187,6 +191,7 @@ pub(super) fn apply(
             }
             if let Some([v00]) = b.matches(v0, Op::Fneg)
                 && let Some([v10]) = b.matches(v1, Op::Fneg) && let (x, y) = (v00, v10)
+                && fp.is_default(b, x)
             {
                 return Some((
                     "fmul_negs",
@@ -198,6 +203,7 @@ pub(super) fn apply(
             }
             if let Some([v00]) = b.matches(v0, Op::Fneg)
                 && let Some([v10]) = b.matches(v1, Op::Fneg) && let (x, y) = (v10, v00)
+                && fp.is_default(b, x)
             {
                 return Some((
                     "fmul_negs",
@@ -223,7 +229,9 @@ pub(super) fn apply(
             {
                 return Some(("fsub_zero", x));
             }
-            if let Some([v10]) = b.matches(v1, Op::Fneg) && let (x, y) = (v0, v10) {
+            if let Some([v10]) = b.matches(v1, Op::Fneg) && let (x, y) = (v0, v10)
+                && fp.is_default(b, x)
+            {
                 return Some((
                     "fsub_neg",
                     {

@@ -4,6 +4,8 @@
 
 #[rustfmt::skip]
 mod generated;
+#[cfg(test)]
+mod tests;
 
 use umbrir_ir_core::eval::IntoLane;
 use umbrir_ir_core::{Builder, Flags, Module, Progress, Value};
