@@ -109,8 +109,10 @@ impl Reader<'_> {
         joins.pending -= 1;
         let Join { flag, ref phi_variables, .. } = self.flow.joins[&block];
         let phi_variables = phi_variables.clone();
-        // Without a merge or another join, every path that gets here was bound for this block.
-        if frame.merge_block.is_some() || joins.any_pending() {
+        // Without a way to the merge or another join, every path here was bound for this block.
+        let reaches_merge =
+            frame.merge_block.is_some_and(|it| self.index.blocks[it].predecessors > 0);
+        if reaches_merge || joins.any_pending() {
             let taken = self.builder().load(flag, &[], &[]);
             let guard = self.builder().build_if(taken, &[0]);
             let shape =
