@@ -49,6 +49,8 @@ pub struct Module {
     pub generator: u32,
     /// The declared capabilities.
     pub capabilities: Vec<Capability>,
+    /// Those that the `spirv` crate has no name for, by number.
+    pub newer_capabilities: Vec<u32>,
     /// The declared extensions.
     pub extensions: Vec<String>,
     /// The addressing model.
@@ -132,6 +134,7 @@ impl Module {
             version: (1, 0),
             generator: 0,
             capabilities: Vec::new(),
+            newer_capabilities: Vec::new(),
             extensions: Vec::new(),
             addressing: AddressingModel::Logical,
             memory_model: MemoryModel::GLSL450,
@@ -378,7 +381,7 @@ impl Module {
         self.storage_only() | Contents::HANDLE | pointers
     }
 
-    /// The SPIR-V opcode of a carried instruction.
+    /// The SPIR-V opcode of a carried instruction, if the `spirv` crate has a name for it.
     pub fn carried_opcode(&self, inst: Value) -> Option<spirv::Op> {
         self.op(inst).is_carried().then(|| spirv::Op::from_u32(*self.literals(inst).first()?))?
     }

@@ -77,7 +77,7 @@ impl Writer<'_> {
     }
 
     /// Writes a variable or function header, with a line that applies to it alone.
-    pub fn emit_declaration(&mut self, inst: Value, opcode: S, words: &[u32]) {
+    pub fn emit_declaration(&mut self, inst: Value, opcode: impl Into<u32>, words: &[u32]) {
         let line = self.line_of(inst);
         let section = if self.in_function() { &mut self.code } else { &mut self.globals };
         if let Some(line) = line {

@@ -125,22 +125,16 @@ impl Writer<'_> {
         self.body.emit(S::FunctionCall, head, &args);
     }
 
-    pub fn encode_carried(&mut self, inst: Value) -> (S, Words) {
+    /// The opcode and operands of a carried instruction.
+    pub fn encode_carried(&mut self, inst: Value) -> (u32, Words) {
+        use S::{AsmCallINTEL, ExtInst, ExtInstWithForwardRefsKHR, FunctionPointerCallINTEL};
         let (m, signed) = (self.m, self.hint(inst));
-        let opcode = m.carried_opcode(inst).unwrap_or_else(|| {
-            self.error = Some(WriteError::NotSpirv(m.info(inst).name));
-            S::Nop
-        });
         let mut words = Words::new();
         // Of the instructions that can be carried, only these have a result that may be void.
+        let may_be_void =
+            [ExtInst, ExtInstWithForwardRefsKHR, FunctionPointerCallINTEL, AsmCallINTEL];
         if m.ty(inst) != Type::VOID
-            || matches!(
-                opcode,
-                S::ExtInst
-                    | S::ExtInstWithForwardRefsKHR
-                    | S::FunctionPointerCallINTEL
-                    | S::AsmCallINTEL
-            )
+            || m.carried_opcode(inst).is_some_and(|it| may_be_void.contains(&it))
         {
             words.extend([self.value_type_id(m.ty(inst), signed), self.id(inst)]);
             self.slots[inst].is_signed = signed;
@@ -149,7 +143,7 @@ impl Writer<'_> {
         for (index, &arg) in m.args(inst).iter().enumerate() {
             self.push_carried_operand(arg, Some(m.is_signed_operand(inst, index)), &mut words);
         }
-        (opcode, words)
+        (m.literals(inst)[0], words)
     }
 
     pub fn push_carried_operand(

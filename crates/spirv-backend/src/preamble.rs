@@ -61,9 +61,9 @@ impl Writer<'_> {
         let [mut model, mut sources, mut processes] = <[Section; 3]>::default();
         for &inst in &m.preamble {
             let (opcode, words) = self.encode_carried(inst);
-            let section = match opcode {
-                S::SamplerImageAddressingModeNV => &mut model,
-                S::ModuleProcessed => &mut processes,
+            let section = match m.carried_opcode(inst) {
+                Some(S::SamplerImageAddressingModeNV) => &mut model,
+                Some(S::ModuleProcessed) => &mut processes,
                 _ => &mut sources,
             };
             section.emit(opcode, [], &words);
@@ -87,8 +87,10 @@ impl Writer<'_> {
             Section::with_capacity(128 + rest.iter().map(|it| it.words.len()).sum::<usize>());
         let version = u32::from_be_bytes([0, m.version.0, m.version.1, 0]);
         out.words.extend([spirv::MAGIC_NUMBER, version, m.generator, 0, 0]);
-        for &capability in &m.capabilities {
-            out.emit(S::Capability, [capability as u32], &[]);
+        for capability in
+            m.capabilities.iter().map(|&it| it as u32).chain(m.newer_capabilities.iter().copied())
+        {
+            out.emit(S::Capability, [capability], &[]);
         }
         for extension in &m.extensions {
             out.emit(S::Extension, [], &string_words(extension.as_bytes()).collect::<Words>());

@@ -1,7 +1,5 @@
 //! A run of encoded instructions.
 
-use spirv::Op as S;
-
 #[derive(Default)]
 pub struct Section {
     pub words: Vec<u32>,
@@ -16,11 +14,11 @@ impl Section {
 
     /// Appends an instruction whose operands are `head` followed by `tail`.
     #[inline]
-    pub fn emit<const N: usize>(&mut self, opcode: S, head: [u32; N], tail: &[u32]) {
+    pub fn emit<const N: usize>(&mut self, opcode: impl Into<u32>, head: [u32; N], tail: &[u32]) {
         let length = 1 + N + tail.len();
         self.overflowed |= length > 0xffff;
         self.words.reserve(length);
-        self.words.push((length as u32) << 16 | opcode as u32);
+        self.words.push((length as u32) << 16 | opcode.into());
         self.words.extend_from_slice(&head);
         self.words.extend(tail.iter().copied());
     }

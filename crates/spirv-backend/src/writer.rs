@@ -1,7 +1,7 @@
 //! The writer's state, and the order of its work.
 
 use smallvec::SmallVec;
-use umbrir_ir_core::{Module, Nesting, Table, Type, Value, limits};
+use umbrir_ir_core::{Attrs, Module, Nesting, Op, Table, Type, Value, limits};
 
 use crate::WriteError;
 use crate::control::Flow;
@@ -109,6 +109,12 @@ impl<'m> Writer<'m> {
 
     pub fn write(mut self) -> Result<Vec<u32>, WriteError> {
         let m = self.m;
+        // A workgroup's size must be defined before any cooperative matrix that spans it.
+        for &operand in m.modes.iter().flat_map(|mode| &mode.values) {
+            if m.op(operand) == Op::Const && m[operand].attrs == Attrs::NONE {
+                self.global_operand(operand);
+            }
+        }
         for &constant in &m.constants {
             self.declare_constant(constant);
         }

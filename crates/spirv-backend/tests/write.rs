@@ -128,3 +128,15 @@ fn a_nested_variable_is_initialised_each_time() {
         [Label, Variable, Branch, Label, Store, LoopMerge, Branch, Label, Unreachable]
     );
 }
+
+#[test]
+fn the_workgroup_size_precedes_the_types() {
+    let module = write(
+        "mode @f LocalSizeId i32(32), i32(1), i32(1)
+         %v: ptr<Private, f32> = var
+         fn @f() { return }",
+    );
+    let first: Vec<_> =
+        module.types_global_values.iter().map(|it| it.class.opcode).take(3).collect();
+    assert_eq!(first, [TypeInt, Constant, Constant]);
+}

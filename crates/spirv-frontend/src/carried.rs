@@ -55,7 +55,7 @@ impl Reader<'_> {
     }
 
     pub fn carried_operands(&mut self, raw: &Raw<'_>, op: Op) -> Result<Operands> {
-        let literals = smallvec::smallvec![raw.opcode() as u32];
+        let literals = smallvec::smallvec![self.words[raw.at] & 0xffff];
         let (mut out, mut words) = (Operands { args: Values::new(), literals }, raw.operands);
         self.fields(raw.grammar.fields, &mut words, op, &mut out)?;
         if raw.opcode() == S::SpecConstantOp {

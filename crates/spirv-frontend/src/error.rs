@@ -30,7 +30,12 @@ impl ReadError {
         let grammar = words.get(word).and_then(|&first| Grammar::of(first));
         let id = grammar.filter(|it| it.defines != Defines::Nothing);
         let id = id.and_then(|it| words.get(word + it.defines as usize).copied());
-        Self { word, opcode: grammar.map(|it| it.opcode), id, kind }
+        Self {
+            word,
+            opcode: words.get(word).and_then(|first| spirv::Op::from_u32(first & 0xffff)),
+            id,
+            kind,
+        }
     }
 }
 

@@ -67,12 +67,15 @@ impl Reader<'_> {
 
     fn read_declaration(&mut self, raw: &Raw<'_>) -> Result {
         match raw.opcode() {
-            S::Nop => {}
+            S::Nop if raw.is_nop() => {}
             S::Line | S::NoLine => self.read_line(raw)?,
             S::Capability => {
-                match known("capability", Capability::from_u32, raw.exactly::<1>()?[0])? {
-                    Capability::Kernel => return Err(ReadErrorKind::Kernel),
-                    capability => self.m.capabilities.push(capability),
+                let [number] = raw.exactly()?;
+                match Capability::from_u32(number) {
+                    Some(Capability::Kernel) => return Err(ReadErrorKind::Kernel),
+                    Some(capability) => self.m.capabilities.push(capability),
+                    // What it enables is refused where it is used, if that is unknown too.
+                    None => self.m.newer_capabilities.push(number),
                 }
             }
             S::Extension => self.m.extensions.push(text(raw.operands)?),

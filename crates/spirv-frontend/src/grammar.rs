@@ -29,6 +29,7 @@ pub enum Field {
 }
 
 pub struct Grammar {
+    /// `Nop` also stands for the instructions that are newer than the `spirv` crate.
     pub opcode: spirv::Op,
     pub defines: Defines,
     /// The op whose row describes it.
@@ -96,6 +97,12 @@ impl<'a> Raw<'a> {
     #[inline]
     pub fn opcode(&self) -> spirv::Op {
         self.grammar.opcode
+    }
+
+    /// Whether it is a real `OpNop`.
+    #[inline]
+    pub fn is_nop(&self) -> bool {
+        self.opcode() == spirv::Op::Nop && self.grammar.fields.is_empty()
     }
 
     /// The operands, of which there must be `N`.

@@ -17,7 +17,8 @@ impl Reader<'_> {
             return self.read_row(raw, op, raw.operands);
         }
         match raw.opcode() {
-            S::Nop | S::Phi | S::LoopMerge | S::SelectionMerge => Ok(()),
+            S::Phi | S::LoopMerge | S::SelectionMerge => Ok(()),
+            S::Nop if raw.is_nop() => Ok(()),
             S::Line | S::NoLine => self.read_line(raw),
             S::Undef => self.read_undef(raw),
             S::Variable => self.read_variable(raw).map(drop),

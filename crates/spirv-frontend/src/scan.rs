@@ -95,7 +95,8 @@ impl<'a> Reader<'a> {
             let raw = self.scan_one(at)?;
             at = raw.end;
             match raw.opcode() {
-                S::Line | S::NoLine | S::Nop => {}
+                S::Line | S::NoLine => {}
+                S::Nop if raw.is_nop() => {}
                 S::FunctionParameter if self.index.blocks.len() == first_block => params_end = at,
                 S::Label => at = self.scan_block(&raw)?,
                 S::FunctionEnd => break,

@@ -101,7 +101,7 @@ fn what_is_not_supported_is_refused_by_name_or_number() {
         changed(6, 6),
         "at word 5, OpCapability: the Kernel capability is not supported, only shaders are"
     );
-    assert_eq!(changed(6, 60_000), "at word 5, OpCapability: capability 60000 is unknown");
+    assert_eq!(changed(9, 60_000), "at word 7, OpMemoryModel: memory model 60000 is unknown");
     assert_eq!(changed(5, 2 << 16 | 60_000), "at word 5: opcode 60000 is unknown");
 }
 

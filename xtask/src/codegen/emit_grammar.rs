@@ -11,6 +11,20 @@ use super::emit_ops::variant;
 use super::ops::row::{Kind, Spirv, Table};
 use super::tokens;
 
+/// Instructions of SPIR-V's grammar that rspirv's copy lacks: opcode, whether there is a typed
+/// result, how many ids follow, and the mask that may end it. They are carried by number.
+const NEWER_INSTRUCTIONS: [(u32, bool, usize, Option<OperandKind>); 9] = [
+    (4195, true, 2, None),                             // OpBitcastExtractEXT
+    (4545, true, 4, Some(OperandKind::ImageOperands)), // OpImageGatherQCOM
+    (5159, true, 1, None),                             // OpFreezeKHR
+    (5363, true, 2, None),                             // OpCooperativeMatrixGetCoordinateEXT
+    (6258, true, 3, Some(OperandKind::MemoryAccess)),  // OpPredicatedLoadINTEL
+    (6259, false, 3, Some(OperandKind::MemoryAccess)), // OpPredicatedStoreINTEL
+    (6916, true, 3, None),                             // OpFDot2MixAcc32VALVE
+    (6917, true, 3, None),                             // OpFDot2MixAcc16VALVE
+    (6918, true, 3, None),                             // OpFDot4MixAcc32VALVE
+];
+
 /// One bit of a mask whose bits may each bring further operands.
 fn mask_bit(kind: OperandKind, bit: u32) -> Option<Option<Operand>> {
     use spirv::{ImageOperands, MemoryAccess, TensorAddressingOperands, TensorOperands};
@@ -18,6 +32,10 @@ fn mask_bit(kind: OperandKind, bit: u32) -> Option<Option<Operand>> {
         OperandKind::ImageOperands => ImageOperands::from_bits(bit).map(Operand::ImageOperands),
         OperandKind::MemoryAccess => MemoryAccess::from_bits(bit).map(Operand::MemoryAccess),
         OperandKind::TensorOperands => TensorOperands::from_bits(bit).map(Operand::TensorOperands),
+        // DecodeVectorFunc is newer than rspirv's copy, and has DecodeFunc's operand.
+        OperandKind::TensorAddressingOperands if bit == 4 => {
+            Some(Operand::TensorAddressingOperands(TensorAddressingOperands::DECODE_FUNC))
+        }
         OperandKind::TensorAddressingOperands => {
             TensorAddressingOperands::from_bits(bit).map(Operand::TensorAddressingOperands)
         }
@@ -70,28 +88,29 @@ impl Masks {
 
 pub fn grammar(table: &Table) -> TokenStream {
     let mut masks = Masks::default();
-    let instructions: BTreeMap<_, _> =
-        INSTRUCTION_TABLE.iter().map(|it| (it.opcode as u32, it)).collect();
-    let rows: Vec<_> = instructions
-        .values()
-        .map(|inst| {
-            let has = |kind| inst.operands.iter().any(|operand| operand.kind == kind);
-            let result = match (has(OperandKind::IdResultType), has(OperandKind::IdResult)) {
-                (true, _) => quote!(Typed),
-                (false, true) => quote!(Untyped),
-                (false, false) => quote!(Nothing),
-            };
-            let row = table.rows.iter().find(|row| row.spirv == Spirv::Core(inst.opcode));
-            let op = match row.filter(|row| row.kind != Kind::Variable).map(variant) {
-                Some(op) => quote!(Some(Op::#op)),
-                None => quote!(None),
-            };
-            let (opcode, fields) =
-                (tokens(&format!("{:?}", inst.opcode)), masks.fields(inst.operands));
-            quote!(Grammar::new(S::#opcode, #result, #op, #fields))
-        })
-        .collect();
-    let opcodes = instructions.keys().map(|&opcode| Literal::u32_unsuffixed(opcode));
+    let mut rows = BTreeMap::new();
+    for inst in INSTRUCTION_TABLE.iter() {
+        let has = |kind| inst.operands.iter().any(|operand| operand.kind == kind);
+        let result = match (has(OperandKind::IdResultType), has(OperandKind::IdResult)) {
+            (true, _) => quote!(Typed),
+            (false, true) => quote!(Untyped),
+            (false, false) => quote!(Nothing),
+        };
+        let row = table.rows.iter().find(|row| row.spirv == Spirv::Core(inst.opcode));
+        let op = match row.filter(|row| row.kind != Kind::Variable).map(variant) {
+            Some(op) => quote!(Some(Op::#op)),
+            None => quote!(None),
+        };
+        let (opcode, fields) = (tokens(&format!("{:?}", inst.opcode)), masks.fields(inst.operands));
+        rows.insert(inst.opcode as u32, quote!(Grammar::new(S::#opcode, #result, #op, #fields)));
+    }
+    for (opcode, is_typed, ids, mask) in NEWER_INSTRUCTIONS {
+        let result = if is_typed { quote!(Typed) } else { quote!(Nothing) };
+        let (ids, mask) = (vec![quote!(Id); ids], mask.map(|kind| masks.field(kind)).into_iter());
+        let row = quote!(Grammar::new(S::Nop, #result, None, &[#(#ids,)* #(Optional(&#mask))*]));
+        rows.entry(opcode).or_insert(row);
+    }
+    let (opcodes, rows) = (rows.keys().copied().map(Literal::u32_unsuffixed), rows.values());
     let count = Literal::usize_unsuffixed(rows.len());
     let glsl = table.rows.iter().filter_map(|row| {
         let Spirv::Glsl(number) = row.spirv else { return None };

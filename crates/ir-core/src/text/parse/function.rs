@@ -169,9 +169,14 @@ impl<'s> Parser<'s> {
             Some((Op::Intrinsic, vec![index as u32]))
         })?;
         let callee = if op == Op::Call { self.operand()? } else { Value::NONE };
-        literals.extend(
-            op.is_carried().then(|| self.opcode()).transpose()?.map(|opcode| opcode as u32),
-        );
+        if op.is_carried() {
+            let is_newer = matches!(self.lexer.token, Token::Number(_));
+            literals.push(if is_newer {
+                self.number::<u16>()?.into()
+            } else {
+                self.opcode()? as u32
+            });
+        }
         let mut signed = Vec::new();
         let (args, more) = self.operands_and_literals(op.is_carried().then_some(&mut signed))?;
         literals.extend(more);

@@ -107,6 +107,10 @@ impl<'s> Parser<'s> {
                     table.ok_or((at, format!("the intrinsics of `{name}` are not available")))?,
                 );
             }
+            "capability" if matches!(self.lexer.token, Token::Number(_)) => {
+                let number = self.number()?;
+                self.m.newer_capabilities.push(number);
+            }
             "capability" => {
                 let capability = self.enumerant("a capability")?;
                 self.m.capabilities.push(capability);

@@ -134,6 +134,10 @@ impl Printer<'_> {
                 put!(out, "{} Op{opcode:?}", op.info().name);
                 literals = &[];
             }
+            _ if op.is_carried() => {
+                put!(out, "{} {}", op.info().name, literals[0]);
+                literals = &[];
+            }
             (Op::Call, ..) => put!(out, "call {}", self.global_name(m[inst].link)),
             _ => out.push_str(op.info().name),
         }

@@ -97,6 +97,7 @@ impl Printer<'_> {
             put!(out, "intrinsics {}\n", table.name);
         }
         m.capabilities.iter().for_each(|capability| put!(out, "capability {capability:?}\n"));
+        m.newer_capabilities.iter().for_each(|number| put!(out, "capability {number}\n"));
         for extension in &m.extensions {
             out.push_str("extension ");
             quote(extension.as_bytes(), out);
