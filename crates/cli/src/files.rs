@@ -5,6 +5,8 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use umbrir_driver_glue::ir::Module;
+use umbrir_driver_glue::load;
 
 /// The path that stands for standard input or output.
 pub const PIPE: &str = "-";
@@ -26,6 +28,16 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         fs::read(path)
     };
     bytes.with_context(|| format!("cannot read {}", input_name(path)))
+}
+
+/// Reads a module whose warnings are of no concern, since it will not be written.
+pub fn read_module(path: &Path) -> Result<Module> {
+    Ok(load(&read(path)?).with_context(|| input_name(path))?.0)
+}
+
+/// Writes to standard output.
+pub fn print(text: &str) -> Result<()> {
+    write(Path::new(PIPE), text.as_bytes())
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -1,9 +1,12 @@
 //! The `umbrir` program: arguments, files, progress and reports.
 
+mod check;
 mod files;
 mod folder;
+mod numbers;
 mod opt;
 mod passes;
+mod run;
 
 use std::env;
 use std::process::ExitCode;
@@ -17,6 +20,10 @@ enum Command {
     Opt(opt::Args),
     /// List the passes and their options
     Passes,
+    /// Interpret one workgroup, or a few invocations of another stage, and print the results
+    Run(run::Args),
+    /// Compare two modules on seeded inputs; exit 0 if alike, 1 if not, 3 if it cannot tell
+    Check(check::Args),
 }
 
 fn main() -> ExitCode {
@@ -25,6 +32,8 @@ fn main() -> ExitCode {
     let outcome = match Command::parse_from(args) {
         Command::Opt(args) => opt::run(&args),
         Command::Passes => passes::run(),
+        Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::run(&args),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -1,6 +1,5 @@
 //! `umbrir passes`.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -17,6 +16,6 @@ pub fn run() -> Result<ExitCode> {
             list += &format!("  {usage:<14}{} (default {})\n", option.summary, option.default);
         }
     }
-    files::write(Path::new(files::PIPE), list.as_bytes())?;
+    files::print(&list)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -13,12 +13,18 @@
 //! [`load`], [`Pipeline::run`] and [`to_spirv`] are the same steps one at a time, for callers who
 //! want the reader's warnings, the text form, or passes of their own in between.
 
+#[cfg(feature = "interpreter")]
+mod checker;
 mod pipeline;
 mod registry;
 
+#[cfg(feature = "interpreter")]
+pub use checker::{Checker, Finding};
 pub use pipeline::{Pipeline, PipelineError};
 pub use registry::{PASSES, Pass, PassOption};
 use thiserror::Error;
+#[cfg(feature = "interpreter")]
+pub use umbrir_interpreter as interpreter;
 pub use umbrir_ir_core as ir;
 use umbrir_ir_core::{Module, text};
 pub use umbrir_spirv_backend::WriteError;

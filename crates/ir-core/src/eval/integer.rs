@@ -1,5 +1,7 @@
 //! The integer operations that take more than one expression.
 
+use smallvec::SmallVec;
+
 use super::lane::{Int, IntoLane, Lanes, Numbers, Shape, lanewise};
 
 pub fn signed_modulo(a: i64, b: i64) -> i64 {
@@ -44,6 +46,48 @@ pub fn sub_borrow(a: &Numbers, b: &Numbers) -> Option<Lanes> {
     widened(a, b, |a, b| {
         i128::from(a.u < b.u) << a.bits | i128::from(Int::new(a.u.wrapping_sub(b.u), a.bits).u)
     })
+}
+
+/// `and` if `decisive` is false, and `or` if it is true. One such operand settles the result,
+/// even if the other is undefined.
+pub fn unless_either(decisive: bool, a: &Numbers, b: &Numbers) -> Option<Lanes> {
+    lanewise(a.shape, |lane| match [a.get(lane), b.get(lane)] {
+        both if both.contains(&Some(decisive)) => decisive.into_lane(1),
+        [a, b] => a.and(b).into_lane(1),
+    })
+}
+
+/// The dot product of two vectors, each with whether it is signed. A scalar holds four bytes.
+/// Adding `accumulator` saturates, and is undefined if anything before it overflows.
+pub fn integer_dot(
+    a: (&Numbers, bool),
+    b: (&Numbers, bool),
+    accumulator: Option<&Numbers>,
+    shape: Shape,
+) -> Option<Lanes> {
+    let read = |it: Int, is_signed| if is_signed { i128::from(it.s) } else { i128::from(it.u) };
+    let factors = |(vector, is_signed): (&Numbers, bool)| -> Option<SmallVec<[i128; 4]>> {
+        let (lanes, bits) = match vector.shape {
+            Shape { rows: 1, bits: 32, .. } => {
+                (bitcast(vector, Shape { bits: 8, rows: 4, columns: 1 })?, 8)
+            }
+            shape => (vector.lanes.clone(), shape.bits),
+        };
+        lanes.into_iter().map(|lane| Some(read(Int::new(lane?, bits), is_signed))).collect()
+    };
+    let pairs = factors(a)?.into_iter().zip(factors(b)?);
+    let total = match accumulator {
+        None => pairs.fold(0, |sum: i128, (a, b)| sum.wrapping_add(a.wrapping_mul(b))),
+        Some(accumulator) => {
+            let low = if a.1 { -1 << (shape.bits - 1) } else { 0 };
+            let high = low + (1 << shape.bits) - 1;
+            let fitting = |it: i128| (low..=high).contains(&it).then_some(it);
+            let sum =
+                { pairs }.try_fold(0, |sum, (a, b)| fitting(sum + fitting(a.checked_mul(b)?)?))?;
+            (sum + read(accumulator.get(0)?, a.1)).clamp(low, high)
+        }
+    };
+    lanewise(shape, |_| (total as u64).into_lane(shape.bits))
 }
 
 pub fn bitcast(from: &Numbers, to: Shape) -> Option<Lanes> {

@@ -190,6 +190,16 @@ pub(crate) fn evaluate(op: Op, shape: Shape, args: &[Numbers]) -> Option<Lanes> 
         (Op::SmulExtended, [a, b]) => {
             widened(a, b, |a, b| i128::from(a.s) * i128::from(b.s))
         }
+        (Op::Sdot, [a, b]) => integer_dot((a, true), (b, true), None, shape),
+        (Op::Udot, [a, b]) => integer_dot((a, false), (b, false), None, shape),
+        (Op::Sudot, [a, b]) => integer_dot((a, true), (b, false), None, shape),
+        (Op::SdotAccSat, [a, b, c]) => integer_dot((a, true), (b, true), Some(c), shape),
+        (Op::UdotAccSat, [a, b, c]) => {
+            integer_dot((a, false), (b, false), Some(c), shape)
+        }
+        (Op::SudotAccSat, [a, b, c]) => {
+            integer_dot((a, true), (b, false), Some(c), shape)
+        }
         (Op::Inot, [a]) => {
             lanewise(
                 shape,
@@ -350,26 +360,8 @@ pub(crate) fn evaluate(op: Op, shape: Shape, args: &[Numbers]) -> Option<Lanes> 
                 },
             )
         }
-        (Op::And, [a, b]) => {
-            lanewise(
-                shape,
-                |lane| {
-                    let a: bool = a.get(lane)?;
-                    let b: bool = b.get(lane)?;
-                    IntoLane::into_lane(a && b, bits)
-                },
-            )
-        }
-        (Op::Or, [a, b]) => {
-            lanewise(
-                shape,
-                |lane| {
-                    let a: bool = a.get(lane)?;
-                    let b: bool = b.get(lane)?;
-                    IntoLane::into_lane(a || b, bits)
-                },
-            )
-        }
+        (Op::And, [a, b]) => unless_either(false, a, b),
+        (Op::Or, [a, b]) => unless_either(true, a, b),
         (Op::Beq, [a, b]) => {
             lanewise(
                 shape,

@@ -1552,6 +1552,7 @@ pub(crate) static INFO: [OpInfo; 327] = [
         more_literals: Some("packed_format"),
         result: Operand::new("result", Want::numeric(Class::Int, 0, 1), Sign::Free),
         effects: Effects::of(&[Effects::SPECULATE]),
+        has_value: true,
         spirv: Spirv::Core(spirv::Op::SDot),
         ..OpInfo::named("sdot")
     },
@@ -1563,6 +1564,7 @@ pub(crate) static INFO: [OpInfo; 327] = [
         more_literals: Some("packed_format"),
         result: Operand::new("result", Want::numeric(Class::Int, 0, 1), Sign::Unsigned),
         effects: Effects::of(&[Effects::SPECULATE]),
+        has_value: true,
         spirv: Spirv::Core(spirv::Op::UDot),
         ..OpInfo::named("udot")
     },
@@ -1574,6 +1576,7 @@ pub(crate) static INFO: [OpInfo; 327] = [
         more_literals: Some("packed_format"),
         result: Operand::new("result", Want::numeric(Class::Int, 0, 1), Sign::Free),
         effects: Effects::of(&[Effects::SPECULATE]),
+        has_value: true,
         spirv: Spirv::Core(spirv::Op::SUDot),
         ..OpInfo::named("sudot")
     },
@@ -1586,6 +1589,7 @@ pub(crate) static INFO: [OpInfo; 327] = [
         more_literals: Some("packed_format"),
         result: Operand::new("result", Want::numeric(Class::Int, 0, 1), Sign::Tied),
         effects: Effects::of(&[Effects::SPECULATE]),
+        has_value: true,
         spirv: Spirv::Core(spirv::Op::SDotAccSat),
         ..OpInfo::named("sdot_acc_sat")
     },
@@ -1598,6 +1602,7 @@ pub(crate) static INFO: [OpInfo; 327] = [
         more_literals: Some("packed_format"),
         result: Operand::new("result", Want::numeric(Class::Int, 0, 1), Sign::Unsigned),
         effects: Effects::of(&[Effects::SPECULATE]),
+        has_value: true,
         spirv: Spirv::Core(spirv::Op::UDotAccSat),
         ..OpInfo::named("udot_acc_sat")
     },
@@ -1610,6 +1615,7 @@ pub(crate) static INFO: [OpInfo; 327] = [
         more_literals: Some("packed_format"),
         result: Operand::new("result", Want::numeric(Class::Int, 0, 1), Sign::Tied),
         effects: Effects::of(&[Effects::SPECULATE]),
+        has_value: true,
         spirv: Spirv::Core(spirv::Op::SUDotAccSat),
         ..OpInfo::named("sudot_acc_sat")
     },

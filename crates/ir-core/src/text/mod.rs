@@ -6,7 +6,7 @@ mod print;
 
 use thiserror::Error;
 
-use crate::{ExitKind, IntrinsicTable, Module};
+use crate::{ExitKind, IntrinsicTable, Module, Value};
 
 /// The version of the format, which its first line names.
 pub const VERSION: u32 = 1;
@@ -34,7 +34,13 @@ pub struct ParseError {
 
 /// The text of a module.
 pub fn print(module: &Module) -> String {
-    print::module(module)
+    print::module(module).0
+}
+
+/// Tells the number by which [`print()`] names a value within its function.
+pub fn local_numbers(module: &Module) -> impl Fn(Value) -> Option<u32> + use<> {
+    let (_, numbers) = print::module(module);
+    move |value| numbers[value].checked_sub(1)
 }
 
 /// Parses and verifies a module that has no intrinsics.

@@ -43,15 +43,15 @@ fn arithmetic(ops: &mut Table) {
     }
 
     let signed = INT.sign(Sign::Signed);
-    for (name, op, operands, result, doc) in [
-        ("sdot", Op::SDot, &[signed, signed][..], INT1, "The dot product of signed vectors, which may be packed."),
-        ("udot", Op::UDot, &[UINT, UINT], UINT1, "The dot product of unsigned vectors, which may be packed."),
-        ("sudot", Op::SUDot, &[signed, UINT], INT1, "The dot product of a signed and an unsigned vector."),
-        ("sdot_acc_sat", Op::SDotAccSat, &[signed, signed, TIED], INT1.sign(Sign::Tied), "`sdot` plus `c`, saturating."),
-        ("udot_acc_sat", Op::UDotAccSat, &[UINT, UINT, unsigned], UINT1, "`udot` plus `c`, saturating."),
-        ("sudot_acc_sat", Op::SUDotAccSat, &[signed, UINT, TIED], INT1.sign(Sign::Tied), "`sudot` plus `c`, saturating."),
+    for (name, op, operands, result, doc, eval) in [
+        ("sdot", Op::SDot, &[signed, signed][..], INT1, "The dot product of signed vectors, which may be packed.", "integer_dot((a, true), (b, true), None, shape)"),
+        ("udot", Op::UDot, &[UINT, UINT], UINT1, "The dot product of unsigned vectors, which may be packed.", "integer_dot((a, false), (b, false), None, shape)"),
+        ("sudot", Op::SUDot, &[signed, UINT], INT1, "The dot product of a signed and an unsigned vector.", "integer_dot((a, true), (b, false), None, shape)"),
+        ("sdot_acc_sat", Op::SDotAccSat, &[signed, signed, TIED], INT1.sign(Sign::Tied), "`sdot` plus `c`, saturating.", "integer_dot((a, true), (b, true), Some(c), shape)"),
+        ("udot_acc_sat", Op::UDotAccSat, &[UINT, UINT, unsigned], UINT1, "`udot` plus `c`, saturating.", "integer_dot((a, false), (b, false), Some(c), shape)"),
+        ("sudot_acc_sat", Op::SUDotAccSat, &[signed, UINT, TIED], INT1.sign(Sign::Tied), "`sudot` plus `c`, saturating.", "integer_dot((a, true), (b, false), Some(c), shape)"),
     ] {
-        ops.alu(name, op, operands, result, doc).literals("packed_format");
+        ops.alu(name, op, operands, result, doc).literals("packed_format").eval_whole(eval);
     }
 }
 
@@ -78,8 +78,8 @@ fn bits(ops: &mut Table) {
 fn logic(ops: &mut Table) {
     ops.group("Booleans and integer comparisons");
     ops.alu("not", Op::LogicalNot, &[SAME], BOOL, "`!a`.").eval("!a");
-    ops.alu("and", Op::LogicalAnd, &[SAME; 2], BOOL, "Whether both hold.").commutative().eval("a && b");
-    ops.alu("or", Op::LogicalOr, &[SAME; 2], BOOL, "Whether either holds.").commutative().eval("a || b");
+    ops.alu("and", Op::LogicalAnd, &[SAME; 2], BOOL, "Whether both hold.").commutative().eval_whole("unless_either(false, a, b)");
+    ops.alu("or", Op::LogicalOr, &[SAME; 2], BOOL, "Whether either holds.").commutative().eval_whole("unless_either(true, a, b)");
     ops.alu("beq", Op::LogicalEqual, &[SAME; 2], BOOL, "Whether two booleans agree.").commutative().eval("a == b");
     ops.alu("bne", Op::LogicalNotEqual, &[SAME; 2], BOOL, "Whether two booleans differ.").commutative().eval("a != b");
     ops.alu("any", Op::Any, &[BOOL], BOOL1, "Whether some lane holds.").eval_whole("scalar(a.defined()?.contains(&1))");

@@ -32,7 +32,8 @@ struct Printer<'m> {
     undefined_pointers: Vec<Type>,
 }
 
-pub fn module(m: &Module) -> String {
+/// The text, and the number of each value in a function, counting from one.
+pub fn module(m: &Module) -> (String, Table<u32>) {
     let (text, globals, types, taken, undefined_pointers) = Default::default();
     let mut printer = Printer {
         m,
@@ -56,7 +57,7 @@ pub fn module(m: &Module) -> String {
     while let Some(pointer) = printer.undefined_pointers.pop() {
         printer.define_type(pointer);
     }
-    printer.text
+    (printer.text, printer.locals)
 }
 
 /// Appends `items` with commas between them.

@@ -1,0 +1,312 @@
+//! Makes the inputs of an entry point from a seed.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use hashbrown::HashMap;
+use rand::Rng;
+use umbrir_ir_core::eval::{FromLane, IntoLane};
+use umbrir_ir_core::spirv::{BuiltIn, Dim, ExecutionModel as Stage, StorageClass};
+use umbrir_ir_core::{Class, Op, Type, TypeKind, Value};
+
+use super::Options;
+use super::numbers::Numbers;
+use super::survey::Survey;
+use crate::interface::{self, Rate};
+use crate::launch::{Launch, QUAD};
+use crate::layout::{Placement, byte_size, element_of, without_arrays};
+use crate::machine::image_type;
+use crate::program::{Program, spec_default, spec_id};
+use crate::sampling::{FACES, axes};
+use crate::{Binding, Image, Inputs, Place, Result, Sampler, Scalar, Slot, Stop};
+
+/// A buffer is cut off at this size, and all together at the second.
+const BUFFER_BYTES: u64 = 256 << 10;
+const TOTAL_BYTES: usize = 16 << 20;
+/// How many elements of an array of descriptors are given.
+const DESCRIPTORS: u64 = 8;
+/// How many allocations of one type pointers lead to, before they lead back to those.
+const ALLOCATIONS: usize = 2;
+/// The least number of elements in a run-time array.
+const ELEMENTS: u64 = 32;
+const PALETTE: usize = 64;
+
+struct Generator<'a> {
+    survey: &'a Survey<'a>,
+    program: &'a Program<'a>,
+    launch: &'a Launch<'a>,
+    numbers: Numbers<'a>,
+    inputs: Inputs,
+    /// The length of run-time arrays.
+    elements: u64,
+    /// How far the interpolated inputs of a quad are apart, if they are related at all.
+    spread: Option<f64>,
+    /// The addresses that hold each type, and those that are yet to be filled.
+    allocations: HashMap<Type, Vec<u64>>,
+    unfilled: VecDeque<(u64, Type)>,
+    next_address: u64,
+    /// What has been made so far, roughly in bytes.
+    total: usize,
+}
+
+impl Survey<'_> {
+    pub fn inputs(&self, seed: u64, options: &Options) -> Result<Inputs> {
+        let mut numbers = Numbers::new(self, seed);
+        let mut inputs = Inputs {
+            entry_point: self.entry_point,
+            spec: self.specialisation(&mut numbers, options),
+            subgroup_size: options.subgroup_size.unwrap_or(numbers.one_of([4, 8, 32, 64])),
+            ..Inputs::default()
+        };
+        let spec = inputs.spec.clone();
+        let program = Program::new(self.m, &spec);
+        let whole = Launch::new(&program, &inputs)?.invocations as u32;
+        self.choose_invocations(&mut inputs, whole, &mut numbers);
+        let launch = Launch::new(&program, &inputs)?;
+        let groups: u32 = inputs.origin.iter().map(|id| id + 1).product();
+        let is_compute = launch.stage == Stage::GLCompute;
+        let mut generator = Generator {
+            survey: self,
+            program: &program,
+            launch: &launch,
+            elements: ELEMENTS + if is_compute { u64::from(whole * groups) } else { 0 },
+            spread: numbers.one_of([None, Some(1.0 / 8.0), Some(1.0 / 32.0)]),
+            numbers,
+            inputs: inputs.clone(),
+            allocations: HashMap::new(),
+            unfilled: VecDeque::new(),
+            next_address: 1 << 32,
+            total: 0,
+        };
+        self.variables.iter().try_for_each(|&variable| generator.variable(variable))?;
+        while let Some((address, ty)) = generator.unfilled.pop_front() {
+            let bytes = generator.buffer(ty)?;
+            generator.inputs.device.insert(address, bytes);
+        }
+        Ok(generator.inputs)
+    }
+
+    /// Integers stay small, since they size arrays, workgroups and loops.
+    fn specialisation(&self, numbers: &mut Numbers<'_>, options: &Options) -> BTreeMap<u32, u64> {
+        let (m, chance) = (self.m, numbers.one_of([0.0, 0.5, 0.5, 1.0]));
+        let mut spec = options.spec.clone();
+        for &constant in m.constants.iter().filter(|&&it| m.op(it) == Op::SpecConst) {
+            let Some(id) = spec_id(m, constant).filter(|_| numbers.rng.random_bool(chance)) else {
+                continue;
+            };
+            let (ty, default) = (&m[m.ty(constant)], spec_default(m, constant));
+            let bits = match numbers.scalar(ty) {
+                bits if ty.class == Class::Int && bits > default.max(16) => {
+                    numbers.rng.random_range(1..=4)
+                }
+                bits => bits,
+            };
+            spec.entry(id).or_insert(bits);
+        }
+        spec
+    }
+
+    /// Some rounds have one invocation, which cannot race.
+    fn choose_invocations(&self, inputs: &mut Inputs, whole: u32, numbers: &mut Numbers<'_>) {
+        let count = numbers.one_of([1, 4]);
+        let rng = &mut numbers.rng;
+        match self.m.entry_points[self.entry_point].model {
+            Stage::GLCompute => {
+                if rng.random() {
+                    inputs.origin = [2, 2, 1].map(|count| rng.random_range(0..count));
+                    inputs.workgroups = inputs.origin.map(|id| id + rng.random_range(1..3));
+                }
+                if !self.is_collective && count < whole {
+                    inputs.invocations = Some(count);
+                    inputs.first_invocation =
+                        if rng.random() { rng.random_range(0..=whole - count) } else { 0 };
+                }
+            }
+            Stage::Fragment => {
+                let reach = if rng.random() { 2 } else { 8 };
+                inputs.origin = [reach, reach, 1].map(|count| 2 * rng.random_range(0..count));
+                if count == 1 && rng.random() {
+                    let covered = rng.random_range(0..QUAD as u32);
+                    inputs.helpers = (0..QUAD as u32).filter(|&it| it != covered).collect();
+                }
+            }
+            Stage::Vertex | Stage::TessellationEvaluation => {
+                (inputs.invocations, inputs.first_invocation) =
+                    (Some(count), rng.random_range(0..3));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Generator<'_> {
+    fn variable(&mut self, variable: Value) -> Result {
+        let m = self.survey.m;
+        let (class, ty) = m.pointer(variable).expect("a variable is a pointer");
+        if class != StorageClass::Output && interface::is_varying(m, variable) {
+            return self.varying(variable);
+        }
+        if class == StorageClass::PushConstant {
+            let bytes = self.buffer(ty)?;
+            keep_longer(&mut self.inputs.push_constants, bytes);
+        }
+        let Some(first) = interface::binding(m, variable) else { return Ok(()) };
+        let count = element_of(m, ty).map_or(1, |_| self.program.length(ty).unwrap_or(DESCRIPTORS));
+        let ty = without_arrays(m, ty);
+        for binding in
+            (0..count.min(DESCRIPTORS) as u32).map(|element| Binding { element, ..first })
+        {
+            if class == StorageClass::UniformConstant {
+                self.handle(binding, ty)?;
+            } else {
+                let bytes = self.buffer(ty)?;
+                keep_longer(self.inputs.buffers.entry(binding).or_default(), bytes);
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, bytes: usize) -> Result {
+        self.total += bytes;
+        if self.total > TOTAL_BYTES { Err(Stop::MemoryLimit) } else { Ok(()) }
+    }
+
+    fn varying(&mut self, variable: Value) -> Result {
+        let m = self.survey.m;
+        let varying = self.program.varying(variable, self.launch.stage)?;
+        let is_interpolated =
+            varying.rate == Rate::Invocation && self.launch.stage == Stage::Fragment;
+        for copy in 0..varying.copies(self.launch.invocations) {
+            for (slot, ty) in varying.cells(copy) {
+                self.count(size_of::<(Slot, Scalar)>())?;
+                let ty = &m[ty];
+                let neighbour =
+                    self.inputs.stage.get(&Slot { owner: 0, ..slot }).filter(|_| is_interpolated);
+                let bits = match (slot.place, neighbour.zip(self.spread)) {
+                    (Place::BuiltIn(built_in), _)
+                        if self
+                            .launch
+                            .built_in(built_in, slot.component as usize, copy)
+                            .is_some() =>
+                    {
+                        continue;
+                    }
+                    (_, Some((near, spread))) if ty.class == Class::Float => {
+                        let step = self.numbers.rng.random_range(-spread..spread);
+                        (f64::from_lane(near.bits, ty.bits) + step)
+                            .into_lane(ty.bits)
+                            .unwrap_or_default()
+                    }
+                    (_, Some((near, _))) => near.bits,
+                    (Place::BuiltIn(BuiltIn::PatchVertices), _) => {
+                        self.numbers.rng.random_range(1..=4)
+                    }
+                    (Place::BuiltIn(_), _) if ty.class == Class::Int => {
+                        self.numbers.rng.random_range(0..4)
+                    }
+                    _ => self.numbers.scalar(ty),
+                };
+                self.inputs.stage.insert(slot, Scalar::of(ty, bits));
+            }
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, binding: Binding, ty: Type) -> Result {
+        let m = self.survey.m;
+        self.count(PALETTE * size_of::<u64>())?;
+        let numbers = &mut self.numbers;
+        let sampler = Sampler {
+            is_linear: numbers.rng.random_bool(0.75),
+            repeats: numbers.rng.random_bool(0.75),
+        };
+        self.inputs.samplers.insert(binding, sampler);
+        let Some(ty) = image_type(m, ty).filter(|it| m[it.texel].lanes == 1) else { return Ok(()) };
+        let (is_cube, side) = (ty.dim == Dim::DimCube, numbers.one_of([16, 32, 64]));
+        let mut image = Image::new(std::array::from_fn(|axis| match ty.dim {
+            _ if axis >= axes(ty.dim) => 1,
+            Dim::DimBuffer => self.elements as u32,
+            Dim::DimCube => side,
+            _ => numbers.one_of([side, side + 8]),
+        }));
+        image.layers = if ty.arrayed == 0 { 1 } else { 4 } * if is_cube { FACES } else { 1 };
+        if ty.multisampled != 0 {
+            image.samples = numbers.one_of([4, 8]);
+        } else if ty.sampled == 1 && !matches!(ty.dim, Dim::DimBuffer | Dim::DimRect) {
+            image.levels = numbers.one_of([1, 3, 4]);
+        }
+        image.palette = (0..PALETTE).map(|_| numbers.scalar(&m[ty.texel])).collect();
+        self.inputs.images.insert(binding, image);
+        Ok(())
+    }
+
+    /// The contents of a block, or of what an address leads to.
+    fn buffer(&mut self, ty: Type) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.fill(ty, Placement::default(), &mut bytes)?;
+        bytes.resize(bytes.len().next_multiple_of(16).max(16), 0);
+        self.count(bytes.len())?;
+        Ok(bytes)
+    }
+
+    fn fill(&mut self, ty: Type, at: Placement, bytes: &mut Vec<u8>) -> Result {
+        let (m, program) = (self.survey.m, self.program);
+        let is_runtime_array = matches!(m[ty].kind, TypeKind::RuntimeArray { .. });
+        let Some(length) = program.length(ty).or(is_runtime_array.then_some(self.elements)) else {
+            let (start, size) = (at.offset as usize, byte_size(m, ty));
+            let bits = self.scalar(ty).to_le_bytes();
+            bytes.resize(bytes.len().max(start + size), 0);
+            bytes[start..][..size].copy_from_slice(&bits[..size]);
+            return Ok(());
+        };
+        for index in 0..length {
+            self.count(1)?;
+            let at = program.place_member(ty, at, index)?;
+            match m.types.member(ty, index as u32) {
+                Some(member) if at.offset < BUFFER_BYTES => self.fill(member, at, bytes)?,
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
+    fn scalar(&mut self, ty: Type) -> u64 {
+        let m = self.survey.m;
+        match m.types.pointer(ty) {
+            Some((_, pointee)) => self.address_of(pointee),
+            None if self.survey.computes_addresses
+                && m[ty].class == Class::Int
+                && m[ty].bits == 64 =>
+            {
+                let pointees = m.types.iter().filter_map(|it| m.types.pointer(it));
+                let blocks: Vec<Type> = pointees
+                    .filter(|&(class, it)| {
+                        class == StorageClass::PhysicalStorageBuffer
+                            && matches!(m[it].kind, TypeKind::Struct { .. })
+                    })
+                    .map(|(_, it)| it)
+                    .collect();
+                let choice = self.numbers.rng.random_range(0..=blocks.len());
+                blocks.get(choice).map_or(0, |&block| self.address_of(block))
+            }
+            None => self.numbers.scalar(&m[ty]),
+        }
+    }
+
+    fn address_of(&mut self, ty: Type) -> u64 {
+        let known = self.allocations.entry(ty).or_default();
+        if known.len() == ALLOCATIONS {
+            return known[self.numbers.rng.random_range(0..ALLOCATIONS)];
+        }
+        self.next_address += 2 * BUFFER_BYTES;
+        known.push(self.next_address);
+        self.unfilled.push_back((self.next_address, ty));
+        self.next_address
+    }
+}
+
+/// Several variables may view one buffer.
+fn keep_longer(kept: &mut Vec<u8>, other: Vec<u8>) {
+    if other.len() > kept.len() {
+        *kept = other;
+    }
+}
