@@ -1,8 +1,12 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod bench;
 mod codegen;
+mod conformance;
+mod fixtures;
+mod programs;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Parser;
@@ -16,6 +20,23 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Recompile the SPIR-V of tests/shaders. Needs glslang and spirv-as.
+    Fixtures {
+        /// Write nothing, and fail if a module is out of date.
+        #[arg(long)]
+        check: bool,
+    },
+    /// Run the checks that need outside programs.
+    Conformance,
+    /// Run the criterion benchmarks, or compare with spirv-opt and naga.
+    Bench {
+        /// Print a table against spirv-opt and naga, on the .spv files below this folder.
+        #[arg(long, value_name = "DIR")]
+        peers: Option<PathBuf>,
+        /// Passed on to criterion or to the comparison, as in `-- --help`.
+        #[arg(last = true)]
+        arguments: Vec<String>,
+    },
 }
 
 /// The root of the workspace.
@@ -26,5 +47,8 @@ fn root() -> &'static Path {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Codegen { check } => codegen::run(check),
+        Task::Fixtures { check } => fixtures::run(check),
+        Task::Conformance => conformance::run(),
+        Task::Bench { peers, arguments } => bench::run(peers.as_deref(), &arguments),
     }
 }

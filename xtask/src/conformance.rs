@@ -1,0 +1,79 @@
+//! `cargo xtask conformance`: the checks that need outside programs. None is ever skipped.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::fixtures::{self, Fixture};
+use crate::programs;
+
+pub fn run() -> Result<()> {
+    // Finding out now spares a build, and one report for each module.
+    programs::require("spirv-val")?;
+    let fixtures = fixtures::all()?;
+    for fixture in &fixtures {
+        fixture.compile()?;
+    }
+    println!("{} fixtures compile", fixtures.len());
+    validate_outputs(&fixtures)
+}
+
+/// Validates each fixture as it is, after `-O0`, and after each pass alone; `optimize` is `-O`.
+fn validate_outputs(fixtures: &[Fixture]) -> Result<()> {
+    let umbrir = || {
+        let mut command = programs::cargo("run", "umbrir-cli");
+        command.args(["--quiet", "--"]);
+        command
+    };
+    let passes = programs::output(umbrir().arg("passes"))?;
+    let passes = passes.lines().filter_map(|line| line.split(' ').next());
+    let passes = passes.filter(|name| !name.is_empty()).map(|name| format!("--passes={name}"));
+
+    // Kept, so that a module that fails can be looked at.
+    let outputs = crate::root().join("target/conformance");
+    let mut folders = vec![fixtures::folder()];
+    for flag in ["-O0".to_owned()].into_iter().chain(passes) {
+        let folder = outputs.join(flag.trim_start_matches("--passes=").trim_start_matches('-'));
+        programs::output(umbrir().args(["opt", &flag, "-o"]).arg(&folder).arg(fixtures::folder()))?;
+        folders.push(folder);
+    }
+
+    let (mut seen, mut invalid) = (HashSet::new(), 0);
+    for fixture in fixtures {
+        let environment = environment(fixture)?;
+        for path in folders.iter().map(|folder| fixture.binary_in(folder)) {
+            if seen.insert(fs::read(&path)?)
+                && let Err(error) = validate(&path, environment)
+            {
+                eprintln!("{}: {error:#}", path.display());
+                invalid += 1;
+            }
+        }
+    }
+    ensure!(invalid == 0, "{invalid} of {} modules are invalid", seen.len());
+    println!("spirv-val accepts the {} distinct inputs and outputs", seen.len());
+    Ok(())
+}
+
+/// The oldest environment that takes the fixture, so that a raised version fails.
+fn environment(fixture: &Fixture) -> Result<&'static str> {
+    const MINOR_VERSION_BYTE: usize = 5;
+    let spirv = fs::read(fixture.binary_in(&fixtures::folder()))?;
+    Ok(match spirv.get(MINOR_VERSION_BYTE) {
+        _ if fixture.is_for_opengl() => "opengl4.5",
+        Some(0) => "vulkan1.0",
+        Some(1..=3) => "vulkan1.1",
+        Some(4) => "vulkan1.1spv1.4",
+        Some(5) => "vulkan1.2",
+        Some(6) => "vulkan1.3",
+        _ => bail!("{} is not SPIR-V 1.0 to 1.6", fixture.name.display()),
+    })
+}
+
+fn validate(path: &Path, environment: &str) -> Result<()> {
+    programs::output(Command::new("spirv-val").args(["--target-env", environment]).arg(path))?;
+    Ok(())
+}
