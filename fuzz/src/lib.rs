@@ -1,5 +1,7 @@
 //! What must hold for any module that a parser accepts. The pipeline verifies after each pass.
 
+pub mod mutate;
+
 use umbrir_driver_glue::ir::{Module, text};
 use umbrir_driver_glue::{Pipeline, to_spirv};
 

@@ -159,9 +159,12 @@ pub fn string_bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect()
 }
 
-/// A string in SPIR-V's packing, with its terminator.
+/// A string in SPIR-V's packing, with a terminator unless it has one.
 pub fn string_words(bytes: &[u8]) -> impl Iterator<Item = u32> {
     let (whole, tail) = bytes.as_chunks();
     let last = tail.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-    whole.iter().map(|&word| u32::from_le_bytes(word)).chain([last])
+    whole
+        .iter()
+        .map(|&word| u32::from_le_bytes(word))
+        .chain((!tail.is_empty() || !bytes.contains(&0)).then_some(last))
 }

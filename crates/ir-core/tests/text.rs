@@ -15,7 +15,7 @@ opaque OpSource words(2), words(450), "größe.comp", text("a \"quoted\"\n\\ \xf
 %imul: i32 = imul %count, i32(-2)
 type $Link = forward PhysicalStorageBuffer
 type $Block = struct<$Link, array<s32, %imul, stride 4>, array<f16, stride 2>> [name("Block"), 0: Offset(0), Block]
-%var: ptr<StorageBuffer, $Block> = var [Binding(0), CounterBuffer.values(%var.5), UserSemantic.text("x")]
+%var: ptr<StorageBuffer, $Block> = var [Binding(0), CounterBuffer.values(%var.5), UserSemantic.text("x\x00!")]
 const %composite = array<vec2<f32>, 2>(vec2<f32>(-0.0, 1e-45), vec2<f32>(0x7fc00001, f32(undef)))
 %var.5: ptr<Private, array<vec2<f32>, 2>> = var %composite [RelaxedPrecision]
 %var.7: ptr<UniformConstant, sampled<image<s32, Dim2D, 0, 1, 0, 1, Unknown>>> = var

@@ -58,6 +58,7 @@ pub struct Reader<'a> {
     pub at: usize,
     pub m: Module,
     pub warnings: Vec<Warning>,
+    /// The first stands for the result of an instruction that has none.
     pub ids: Vec<Id>,
     pub index: Index,
     /// The `OpLine` that is in force.
@@ -93,7 +94,7 @@ impl<'a> Reader<'a> {
             at: 0,
             m,
             warnings: Vec::new(),
-            ids: bytemuck::zeroed_vec(bound as usize),
+            ids: bytemuck::zeroed_vec(bound.max(1) as usize),
             index: Index::default(),
             line: Attrs::NONE,
             cursor: Value::NONE,

@@ -106,6 +106,13 @@ fn what_is_not_supported_is_refused_by_name_or_number() {
 }
 
 #[test]
+fn a_bound_of_zero_leaves_no_ids() {
+    let words =
+        [&[spirv::MAGIC_NUMBER, 0x1_0000, 0, 0, 0][..], &encode(Op::Source, &[2, 450])].concat();
+    assert_eq!(error(&words), "at word 8: the module has no OpMemoryModel");
+}
+
+#[test]
 fn every_truncation_is_refused() {
     let words = module(&[]);
     assert!((0..words.len()).all(|length| read(&words[..length]).is_err()));

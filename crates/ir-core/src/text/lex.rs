@@ -122,7 +122,7 @@ pub fn quote(bytes: &[u8], out: &mut String) {
     out.push('"');
 }
 
-/// Undoes [`quote`], without the quotes. A string cannot hold a zero byte.
+/// Undoes [`quote`], without the quotes. A zero byte ends a string, and only padding can follow.
 pub fn unquote(text: &str) -> Option<Vec<u8>> {
     let (mut bytes, mut out) = (text.bytes(), Vec::with_capacity(text.len()));
     while let Some(byte) = bytes.next() {
@@ -136,5 +136,5 @@ pub fn unquote(text: &str) -> Option<Vec<u8>> {
             Some(escaped) => escaped.filter(|it| b"\"\\".contains(it))?,
         });
     }
-    (!out.contains(&0)).then_some(out)
+    (!out[..out.len().saturating_sub(1) / 4 * 4].contains(&0)).then_some(out)
 }

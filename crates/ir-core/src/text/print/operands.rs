@@ -5,10 +5,7 @@ use spirv::{BuiltIn, Decoration};
 use super::{Printer, list, numbers, put};
 use crate::eval::{FromLane, Int};
 use crate::text::lex::quote;
-use crate::{
-    Annotation, Attrs, Class, Flags, Form, Note, Op, Type, TypeKind, Value, string_bytes,
-    string_words,
-};
+use crate::{Annotation, Attrs, Class, Flags, Form, Note, Op, Type, TypeKind, Value};
 
 impl Printer<'_> {
     pub(super) fn ty(&mut self, ty: Type, out: &mut String) {
@@ -230,9 +227,13 @@ impl Printer<'_> {
     }
 }
 
-/// Words that start with a string.
+/// Words that should start with a string. Padding that is not zero is kept too.
 fn words(words: &[u32], out: &mut String) {
-    let bytes = string_bytes(words);
+    let Some(last) = words.iter().position(|word| word.to_le_bytes().contains(&0)) else {
+        return numbers(words, out);
+    };
+    let mut bytes: Vec<u8> = words[..=last].iter().flat_map(|word| word.to_le_bytes()).collect();
+    while bytes.pop_if(|byte| *byte == 0).is_some() {}
     quote(&bytes, out);
-    words.iter().skip(string_words(&bytes).count()).for_each(|word| put!(out, ", {word}"));
+    words[last + 1..].iter().for_each(|word| put!(out, ", {word}"));
 }
