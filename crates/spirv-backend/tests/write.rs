@@ -131,12 +131,13 @@ fn a_nested_variable_is_initialised_each_time() {
 
 #[test]
 fn the_workgroup_size_precedes_the_types() {
-    let module = write(
-        "mode @f LocalSizeId i32(32), i32(1), i32(1)
-         %v: ptr<Private, f32> = var
-         fn @f() { return }",
-    );
-    let first: Vec<_> =
-        module.types_global_values.iter().map(|it| it.class.opcode).take(3).collect();
-    assert_eq!(first, [TypeInt, Constant, Constant]);
+    let source = "mode @f LocalSizeId i32(32), i32(1), i32(1)
+                  %v: ptr<Private, f32> = var
+                  fn @f() { return }";
+    // rspirv cannot load an `OpExecutionModeId`.
+    let words = umbrir_spirv_backend::write(&text::parse(source).unwrap()).unwrap();
+    let starts = std::iter::successors(Some(5), |&at| Some(at + (words[at] >> 16) as usize));
+    let opcodes = starts.map(|at| Op::from_u32(words[at] & 0xffff).unwrap());
+    let before_float: Vec<_> = opcodes.take_while(|&opcode| opcode != TypeFloat).collect();
+    assert_eq!(before_float, [MemoryModel, ExecutionModeId, TypeInt, Constant, Constant]);
 }
