@@ -93,6 +93,7 @@ impl Branches {
         let Some(region) = survivor else {
             return changed.then(|| Rewrite::ResumeAt(b.next(merge)));
         };
+        self.has_stale_uses |= b.params(region).next().is_some();
         // What the region computes is now in scope for longer.
         self.learnt_late |= b.next(region) != b.terminator(region);
         let end = self.region_end(b);

@@ -13,7 +13,12 @@ pub fn strip_not(m: &mut Module, branch: Value) -> bool {
 
 /// Replaces the parameters and escapes of the target of `exit`, which is the only way there.
 fn pass_values(m: &mut Module, exit: Value) {
-    let (label, mut args) = (m[exit].link, Values::from_slice(m.exit_args(exit)).into_iter());
+    bind(m, m[exit].link, Values::from_slice(m.exit_args(exit)));
+}
+
+/// Replaces the parameters and escapes of `label` with `args`, and the rest with their operands.
+fn bind(m: &mut Module, label: Value, args: Values) {
+    let mut args = args.into_iter();
     let (params, code): (Values, _) =
         (m.params(label).chain(m.escapes(label)).collect(), m.first_code(label));
     for param in params {
@@ -36,6 +41,7 @@ pub fn fuse(m: &mut Module, region: Value) {
 /// merge, or `end` if none is left.
 pub fn dissolve(m: &mut Module, construct: Value, region: Value, end: Value) -> Value {
     let (merge, terminator) = (m[construct].link, m.terminator(region));
+    bind(m, region, Values::new());
     m.remove_between(m.prev(construct), m.next(region));
     if !m.is_exit_to(terminator, merge) {
         m.remove_between(terminator, end);
