@@ -5,6 +5,7 @@ mod codegen;
 mod conformance;
 mod fixtures;
 mod programs;
+mod soak;
 
 use std::path::{Path, PathBuf};
 
@@ -37,6 +38,12 @@ enum Task {
         #[arg(last = true)]
         arguments: Vec<String>,
     },
+    /// Run the property tests on new programs: `--minutes N [--seed S] [--validate]`.
+    #[command(disable_help_flag = true)]
+    Soak {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
 }
 
 /// The root of the workspace.
@@ -50,5 +57,6 @@ fn main() -> Result<()> {
         Task::Fixtures { check } => fixtures::run(check),
         Task::Conformance => conformance::run(),
         Task::Bench { peers, arguments } => bench::run(peers.as_deref(), &arguments),
+        Task::Soak { arguments } => soak::run(&arguments),
     }
 }

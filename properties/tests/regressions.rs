@@ -1,0 +1,105 @@
+//! The shapes on which a property has failed, cut down to what matters.
+
+use anyhow::Result;
+use rspirv::binary::Assemble;
+use rspirv::dr::Builder;
+use spirv::{
+    AddressingModel, Capability, ExecutionMode, ExecutionModel, FunctionControl, LoopControl,
+    MemoryModel, SelectionControl,
+};
+use umbrir_driver_glue::ir::text;
+use umbrir_properties::{Judge, Validation};
+
+const PREAMBLE: &str = r#"
+    version 1.5
+    capability Shader
+    capability ShaderNonUniform
+    %invocation: ptr<Input, i32> = var [BuiltIn(LocalInvocationIndex)]
+    type $words = struct<array<i32, 8, stride 4>> [0: Offset(0), Block]
+    %buffer: ptr<StorageBuffer, $words> = var [DescriptorSet(0), Binding(0)]
+    entry GLCompute @main "main" %invocation, %buffer
+    mode @main LocalSize 8, 1, 1
+    fn @main() {
+      %index: i32 = load %invocation
+      %out: ptr<StorageBuffer, i32> = chain %buffer, i32(0), %index
+"#;
+
+/// What a block heads. Blocks are named by their positions.
+#[derive(Clone, Copy)]
+enum Heads {
+    Nothing,
+    Selection { merge: usize },
+    Loop { merge: usize, continue_target: usize },
+}
+use Heads::{Loop, Nothing, Selection};
+
+/// A shader of empty blocks, each with its successors. One that has none returns.
+fn skeleton(blocks: &[(Heads, &[usize])]) -> Result<Vec<u32>> {
+    let mut b = Builder::new();
+    b.capability(Capability::Shader);
+    b.memory_model(AddressingModel::Logical, MemoryModel::GLSL450);
+    let (void, boolean) = (b.type_void(), b.type_bool());
+    let (signature, condition) = (b.type_function(void, []), b.spec_constant_false(boolean));
+    let main = b.begin_function(void, None, FunctionControl::NONE, signature)?;
+    b.entry_point(ExecutionModel::GLCompute, main, "main", []);
+    b.execution_mode(main, ExecutionMode::LocalSize, [1, 1, 1]);
+    let labels: Vec<_> = blocks.iter().map(|_| b.id()).collect();
+    for (&(heads, successors), &label) in blocks.iter().zip(&labels) {
+        b.begin_block(Some(label))?;
+        match heads {
+            Nothing => {}
+            Selection { merge } => b.selection_merge(labels[merge], SelectionControl::NONE)?,
+            Loop { merge, continue_target } => {
+                b.loop_merge(labels[merge], labels[continue_target], LoopControl::NONE, [])?
+            }
+        }
+        match *successors {
+            [only] => b.branch(labels[only])?,
+            [yes, no] => b.branch_conditional(condition, labels[yes], labels[no], [])?,
+            _ => b.ret()?,
+        }
+    }
+    b.end_function()?;
+    Ok(b.module().assemble())
+}
+
+#[test]
+fn arms_that_join_and_break_within_a_continue_construct_are_read() -> Result<()> {
+    let spirv = skeleton(&[
+        (Nothing, &[1]),
+        (Loop { merge: 10, continue_target: 2 }, &[2, 10]),
+        (Nothing, &[3]),
+        (Loop { merge: 9, continue_target: 8 }, &[4]),
+        (Selection { merge: 7 }, &[5, 6]),
+        (Nothing, &[6]),
+        (Nothing, &[9]),
+        (Nothing, &[8]),
+        (Nothing, &[3]),
+        (Nothing, &[1]),
+        (Nothing, &[]),
+    ])?;
+    assert_eq!(Validation::OFF.read(&spirv)?.verify(), Ok(()));
+    Ok(())
+}
+
+/// Takes a compute shader with this code through `passes`, SPIR-V and text, and compares the
+/// results. The code has `%index`, its invocation's, and `%out`, a pointer to a word of its own.
+fn survives(passes: &str, code: &str) -> Result<()> {
+    let mut module = text::parse(&format!("{PREAMBLE}{code}\nreturn\n}}"))?;
+    let judge = Judge::new(&module, 0, Validation::OFF)?;
+    judge.passes(&mut module, passes)?;
+    judge.text_trip(&judge.spirv_trip(&module)?).map(drop)
+}
+
+#[test]
+fn a_decorated_parameter_of_the_only_case_outlives_its_switch() -> Result<()> {
+    survives(
+        "branches",
+        "switch i32(0) {
+           case default (%value: i32 [NonUniform] = %index) {
+             store %out, %value
+             leave
+           }
+         }",
+    )
+}
