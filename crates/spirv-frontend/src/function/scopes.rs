@@ -9,7 +9,7 @@ use std::ops::{Index, IndexMut};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spirv::{Op as S, StorageClass};
-use umbrir_ir_core::{Op, Value, Values};
+use umbrir_ir_core::{Class, Op, Type, Value, Values};
 
 use crate::ReadErrorKind::{Limit, OutOfScope};
 use crate::reader::{Reader, Result, Role};
@@ -210,18 +210,30 @@ impl Reader<'_> {
         if is_partial && (!has_guards || missing.all(|it| it)) {
             return Ok(None);
         }
-        if is_partial && self.m[model.ty].contents.intersects(self.m.barred_from_phis()) {
+        let (data, barred) = (&self.m[model.ty], self.m.barred_from_phis());
+        let (is_barred, lanes) = (data.contents.intersects(barred), data.lanes);
+        // No phi may take a storage-only integer, so it crosses guards as a wider one.
+        let widens = is_barred && has_guards && data.class == Class::Int;
+        if is_partial && is_barred && !widens {
             return Err(Limit("the values that may cross a join of two arms"));
         }
-        let undef = self.m.undef(model.ty);
-        let args: Values =
-            exits.iter().map(|&exit| scopes.at_exit(stages, exit).unwrap_or(undef)).collect();
-        let param = self.m.add_param(*last_param, Op::Param, model.ty, None);
+        let ty = if widens { self.m.types.vector(Type::I32, lanes) } else { model.ty };
+        let arg = |&exit: &Value| match scopes.at_exit(stages, exit) {
+            Some(value) if widens => self.m.before(exit).s2s(ty, value),
+            Some(value) => value,
+            None => self.m.undef(ty),
+        };
+        let args: Values = exits.iter().map(arg).collect();
+        let param = self.m.add_param(*last_param, Op::Param, ty, None);
         self.m[param].flags = model.flags & umbrir_ir_core::Flags::OF_PARAMS;
         let Scopes { targets, late_args, .. } = &mut self.scopes;
         late_args.extend(targets[target.0 as usize].exits.iter().copied().zip(args));
         self.scopes[target].last_param = param;
-        Ok(Some(param))
+        if !widens {
+            return Ok(Some(param));
+        }
+        let code = self.m.first_code(self.scopes[target].label);
+        Ok(Some(self.m.before(code).s2s(model.ty, param)))
     }
 
     pub(super) fn close_function(&mut self) {
