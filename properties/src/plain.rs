@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 
 use rspirv::dr::{Block, Builder, Function, InsertPoint, Instruction, Module, Operand};
-use spirv::{LoopControl, Op, SelectionControl, StorageClass, Word};
+use spirv::{Capability, LoopControl, Op, SelectionControl, StorageClass, Word};
 
 type Result<T = ()> = std::result::Result<T, rspirv::dr::Error>;
 
@@ -33,6 +33,8 @@ struct Flattener<'a> {
 
 pub fn flatten(program: &Module) -> Result<Module> {
     let mut b = Builder::new_from_module(Module { functions: Vec::new(), ..program.clone() });
+    // Storage-only values could not be kept in variables.
+    [Capability::Int8, Capability::Int16].into_iter().for_each(|it| b.capability(it));
     for function in &program.functions {
         b.module_mut().functions.push(Function { blocks: Vec::new(), ..function.clone() });
         b.select_function(Some(b.module_ref().functions.len() - 1))?;

@@ -7,7 +7,7 @@ use spirv::{
     AddressingModel, Capability, ExecutionMode, ExecutionModel, FunctionControl, LoopControl,
     MemoryModel, SelectionControl,
 };
-use umbrir_driver_glue::ir::text;
+use umbrir_driver_glue::ir::{Module, Op, text};
 use umbrir_properties::{Judge, Validation};
 
 const PREAMBLE: &str = r#"
@@ -33,8 +33,12 @@ enum Heads {
 }
 use Heads::{Loop, Nothing, Selection};
 
-/// A shader of empty blocks, each with its successors. One that has none returns.
-fn skeleton(blocks: &[(Heads, &[usize])]) -> Result<Vec<u32>> {
+/// Reads a shader of these blocks, each with its successors. One that has none returns. `fill` gets
+/// each block's position, and builds its code.
+fn read(
+    blocks: &[(Heads, &[usize])],
+    mut fill: impl FnMut(&mut Builder, usize) -> Result<()>,
+) -> Result<Module> {
     let mut b = Builder::new();
     b.capability(Capability::Shader);
     b.memory_model(AddressingModel::Logical, MemoryModel::GLSL450);
@@ -44,8 +48,9 @@ fn skeleton(blocks: &[(Heads, &[usize])]) -> Result<Vec<u32>> {
     b.entry_point(ExecutionModel::GLCompute, main, "main", []);
     b.execution_mode(main, ExecutionMode::LocalSize, [1, 1, 1]);
     let labels: Vec<_> = blocks.iter().map(|_| b.id()).collect();
-    for (&(heads, successors), &label) in blocks.iter().zip(&labels) {
-        b.begin_block(Some(label))?;
+    for (position, &(heads, successors)) in blocks.iter().enumerate() {
+        b.begin_block(Some(labels[position]))?;
+        fill(&mut b, position)?;
         match heads {
             Nothing => {}
             Selection { merge } => b.selection_merge(labels[merge], SelectionControl::NONE)?,
@@ -60,12 +65,12 @@ fn skeleton(blocks: &[(Heads, &[usize])]) -> Result<Vec<u32>> {
         }
     }
     b.end_function()?;
-    Ok(b.module().assemble())
+    Validation::OFF.read(&b.module().assemble())
 }
 
 #[test]
 fn arms_that_join_and_break_within_a_continue_construct_are_read() -> Result<()> {
-    let spirv = skeleton(&[
+    let blocks: &[(_, &[_])] = &[
         (Nothing, &[1]),
         (Loop { merge: 10, continue_target: 2 }, &[2, 10]),
         (Nothing, &[3]),
@@ -77,8 +82,30 @@ fn arms_that_join_and_break_within_a_continue_construct_are_read() -> Result<()>
         (Nothing, &[3]),
         (Nothing, &[1]),
         (Nothing, &[]),
-    ])?;
-    assert_eq!(Validation::OFF.read(&spirv)?.verify(), Ok(()));
+    ];
+    assert_eq!(read(blocks, |_, _| Ok(()))?.verify(), Ok(()));
+    Ok(())
+}
+
+#[test]
+fn a_storage_only_integer_crosses_a_join_as_a_wider_one() -> Result<()> {
+    let blocks: &[(_, &[_])] =
+        &[(Selection { merge: 2 }, &[1, 1]), (Nothing, &[2]), (Nothing, &[])];
+    let mut value = 0;
+    let module = read(blocks, |b, position| {
+        let (byte, word) = (b.type_int(8, 1), b.type_int(32, 1));
+        match position {
+            0 => {
+                b.capability(Capability::StorageBuffer8BitAccess);
+                value = b.constant_bit32(word, 7);
+            }
+            1 => value = b.s_convert(byte, None, value)?,
+            _ => value = b.s_convert(word, None, value)?,
+        }
+        Ok(())
+    })?;
+    let params = module.body(module.functions[0]).filter(|&inst| module.op(inst) == Op::Param);
+    assert_eq!(params.map(|param| module.width(param)).collect::<Vec<_>>(), [32]);
     Ok(())
 }
 

@@ -6,13 +6,15 @@ use spirv::{Op, Word};
 use super::Generator;
 use super::declarations::ids;
 use super::memory::Place;
-use super::types::Ty;
+use super::types::{BOOL, Ty};
 use super::values::Value;
 
 /// What dominates a position, in the order of its definition.
 #[derive(Clone, Default)]
 pub struct Scope {
     pub values: Vec<Value>,
+    /// Values that may only be stored or converted.
+    pub storage_only: Vec<Value>,
     /// Memory that has been initialised.
     pub places: Vec<Place>,
     blocks: Vec<Label>,
@@ -45,6 +47,7 @@ impl Scope {
 
     fn meet(mut self, other: &Self) -> Self {
         keep_common_prefix(&mut self.values, &other.values);
+        keep_common_prefix(&mut self.storage_only, &other.storage_only);
         keep_common_prefix(&mut self.places, &other.places);
         keep_common_prefix(&mut self.blocks, &other.blocks);
         self
@@ -181,10 +184,16 @@ impl Generator {
 
     /// Ends the current block with a branch, if there is a current block.
     pub fn branch(&mut self, to: Label) {
-        if self.has_open_block() {
-            let target = self.target(to);
-            self.end(Op::Branch, vec![target], &[to]);
+        if !self.has_open_block() {
+            return;
         }
+        // Before 1.6, a conditional branch may name the same block twice.
+        if self.dice.one_in(32) {
+            let condition = self.existing(BOOL, &self.scope.values.clone());
+            return self.branch_if(condition, [to, to]);
+        }
+        let target = self.target(to);
+        self.end(Op::Branch, vec![target], &[to]);
     }
 
     /// Branches to one of two blocks, which are exchanged half of the time.

@@ -154,10 +154,14 @@ impl Generator {
         let labels: Vec<Label> = regions.iter().map(|_| self.label()).collect();
         let merge = self.label();
         let shortcuts = [vec![merge], self.exits.far()].concat();
-        let skips_arm = regions[1].is_empty() && self.dice.one_in(2);
-        let other = if skips_arm { self.dice.pick(&shortcuts) } else { labels[1] };
+        let arms = [0, 1].map(|arm| {
+            let others = [&shortcuts[..], &labels[1 - arm..]].concat();
+            let is_skipped = regions[arm].is_empty() && self.dice.one_in(2);
+            let choices = if is_tangled { &others } else { &shortcuts };
+            if is_skipped { self.dice.pick(choices) } else { labels[arm] }
+        });
         self.selection_merge(merge);
-        self.fork(condition, [labels[0], other]);
+        self.fork(condition, arms);
         for (index, region) in regions.iter().enumerate() {
             if !self.has_edges(labels[index]) {
                 continue;

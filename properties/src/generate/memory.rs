@@ -164,11 +164,19 @@ impl Generator {
             return Value::new(self.op_with(Op::Load, ty, operands), ty);
         }
         let stored_type = self.type_with_layout(ty, true);
-        let stored = self.emit(Op::Load, stored_type, operands);
+        let stored = Value::new(self.emit(Op::Load, stored_type, operands), ty);
         if is_laid_out {
-            Value::new(self.change_layout(Value::new(stored, ty), false), ty)
-        } else {
-            Value::new(self.resize(Value::new(stored, ty), I32), I32)
+            return Value::new(self.change_layout(stored, false), ty);
+        }
+        self.scope.storage_only.push(stored);
+        Value::new(self.resize(stored, I32), I32)
+    }
+
+    /// Stores a storage-only value that was loaded earlier, perhaps within some construct.
+    fn store_earlier_narrow_value(&mut self) {
+        if let Some(value) = self.dice.recent(&self.scope.storage_only) {
+            let place = self.place_of(value.ty).expect("it came from the buffer");
+            self.store(&place, value.id);
         }
     }
 
@@ -201,6 +209,9 @@ impl Generator {
     }
 
     pub fn store_something(&mut self) {
+        if self.dice.one_in(4) {
+            self.store_earlier_narrow_value();
+        }
         let place = self.any_place();
         let value = if self.is_storage_only(place.ty) {
             let (wide, narrow) = (self.expression(I32), self.type_id(place.ty));
@@ -216,9 +227,8 @@ impl Generator {
         let target = self.any_place();
         let source = self.place_of(target.ty).expect("the target itself has that type");
         if self.is_storage_only(target.ty) {
-            let (pointer, narrow) = (self.pointed_at(&source).base, self.type_id(source.ty));
-            let value = self.emit(Op::Load, narrow, ids(&[pointer]));
-            self.store(&target, value);
+            self.load(&source);
+            self.store_earlier_narrow_value();
         } else if has_layout(target.class) || has_layout(source.class) || self.dice.one_in(3) {
             let value = self.load(&source).id;
             self.store(&target, value);
