@@ -73,21 +73,22 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })
 }
 
-/// Counts the verdicts on the modules of a folder that did not fail.
-pub fn summary<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> String {
-    let (mut same, mut reasons) = (0, BTreeMap::<String, usize>::new());
+/// Counts the verdicts on the modules of a folder. One that failed has none.
+pub fn summary<'a>(verdicts: impl Iterator<Item = Option<&'a Verdict>>) -> String {
+    let (mut same, mut in_scope, mut reasons) = (0, 0, BTreeMap::<String, usize>::new());
     for verdict in verdicts {
         match verdict {
-            Verdict::CannotTell(reason) => *reasons.entry(reason.to_string()).or_default() += 1,
-            _ => same += 1,
+            Some(Verdict::CannotTell(reason)) => {
+                *reasons.entry(reason.to_string()).or_default() += 1;
+                in_scope += usize::from(!reason.is_out_of_scope());
+            }
+            _ => (same, in_scope) = (same + usize::from(verdict.is_some()), in_scope + 1),
         }
     }
-    let unsure: usize = reasons.values().sum();
     let mut reasons = Vec::from_iter(reasons);
     reasons.sort_by_key(|&(_, count)| Reverse(count));
-    let lines = reasons.iter().map(|(reason, count)| format!("{count:>6}  {reason}\n"));
-    format!(
-        "{}{same} modules behave the same; cannot tell for {unsure}\n",
-        String::from_iter(lines)
-    )
+    let lines =
+        reasons.iter().map(|(reason, count)| format!("{count:>6}  cannot tell: {reason}\n"));
+    let scope = "that have an effect and are of a stage that the interpreter runs";
+    format!("{}{same:>6}  same, of {in_scope} modules {scope}\n", String::from_iter(lines))
 }

@@ -141,7 +141,7 @@ fn run_folder(args: &Args, pipeline: &Pipeline) -> Result<ExitCode> {
         }
     }
     if args.check {
-        eprint!("{}", check::summary(outcomes.iter().flatten().flat_map(|it| &it.verdict)));
+        eprint!("{}", check::summary(outcomes.iter().map(|it| it.as_ref().ok()?.verdict.as_ref())));
     }
     let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
     ensure!(failed == 0, "{failed} of {} modules failed", jobs.len());

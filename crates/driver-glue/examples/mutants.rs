@@ -111,7 +111,8 @@ fn negate_condition(m: &mut Module, inst: Value, _: &mut Random) -> Option<()> {
 }
 
 fn remove_effect(m: &mut Module, inst: Value, _: &mut Random) -> Option<()> {
-    matches!(m.op(inst), Op::Store | Op::ImageWrite | Op::EmitVertex | Op::ControlBarrier).then(|| m.remove(inst))
+    matches!(m.op(inst), Op::Store | Op::ImageWrite | Op::EmitVertex | Op::ControlBarrier)
+        .then(|| m.remove(inst))
 }
 
 /// A valid mutant, the name of its mutation, and the instruction in words.
@@ -133,7 +134,8 @@ fn modules(folder: &str) -> Result<Vec<(PathBuf, Module)>> {
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
         if path.extension().is_some_and(|it| it == "spv") {
-            let (mut module, _) = load(&fs::read(&path)?).with_context(|| path.display().to_string())?;
+            let (mut module, _) =
+                load(&fs::read(&path)?).with_context(|| path.display().to_string())?;
             Pipeline::default().run(&mut module);
             if seeded_inputs(&module, 0, 0, &Options::default()).is_ok() {
                 modules.push((path, module));
@@ -162,8 +164,11 @@ fn main() -> Result<()> {
         }
     }
     ensure!(!scores.is_empty(), "the folder has no module to mutate");
-    scores.iter().for_each(|(mutation, (caught, made))| println!("{caught:>4} of {made:<4} {mutation}"));
-    let (caught, made) = scores.values().fold((0, 0), |sum, score| (sum.0 + score.0, sum.1 + score.1));
+    scores
+        .iter()
+        .for_each(|(mutation, (caught, made))| println!("{caught:>4} of {made:<4} {mutation}"));
+    let (caught, made) =
+        scores.values().fold((0, 0), |sum, score| (sum.0 + score.0, sum.1 + score.1));
     println!("caught {caught} of {made} mutants ({:.1}%)", 100.0 * caught as f64 / made as f64);
     Ok(())
 }

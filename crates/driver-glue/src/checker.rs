@@ -83,3 +83,43 @@ impl Checker {
         };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use umbrir_ir_core::text;
+
+    use super::*;
+    use crate::to_spirv;
+
+    fn writing(value: &str) -> Module {
+        let source = format!(
+            "capability Shader
+             %out: ptr<Output, f32> = var [Location(0)]
+             entry Vertex @main \"main\" %out
+             fn @main() {{\nstore %out, f32({value})\nreturn\n}}"
+        );
+        text::parse(&source).unwrap()
+    }
+
+    #[test]
+    fn the_first_pass_that_changes_the_results_is_named() {
+        let mut checker = Checker::new(&writing("1.0"), &Options::default());
+        for (pass, value) in [("sound", "1.0"), ("wrong", "2.0"), ("later", "3.0"), ("undo", "1.0")]
+        {
+            checker.after_pass(pass, &writing(value));
+        }
+        assert!(matches!(checker.finish(&writing("1.0")), Err(Finding::Pass("wrong", _))));
+    }
+
+    #[test]
+    fn the_written_words_are_checked_too() {
+        let finding = |words: &[u32]| {
+            let mut checker = Checker::new(&writing("1.0"), &Options::default());
+            checker.after_writing(words);
+            checker.finish(&writing("1.0"))
+        };
+        assert!(matches!(finding(&to_spirv(&writing("1.0")).unwrap()), Ok(Verdict::Same { .. })));
+        assert!(matches!(finding(&to_spirv(&writing("2.0")).unwrap()), Err(Finding::Written(_))));
+        assert!(matches!(finding(&[0]), Err(Finding::Unreadable(_))));
+    }
+}

@@ -49,7 +49,7 @@ impl<'a> Launch<'a> {
             Stage::TessellationControl => count(Mode::OutputVertices).unwrap_or(1).into(),
             Stage::Geometry => count(Mode::Invocations).unwrap_or(1).into(),
             Stage::Vertex | Stage::TessellationEvaluation | Stage::Fragment => 1,
-            _ => return Err(Stop::Unsupported(format!("the {stage:?} stage"))),
+            _ => return Err(Stop::OtherStage(stage)),
         };
         let granule = if stage == Stage::Fragment { QUAD } else { 1 };
         let invocations = inputs.invocations.map_or(whole, u64::from);

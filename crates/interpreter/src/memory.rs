@@ -1,6 +1,7 @@
 //! The objects that pointers and handles refer to.
 
 use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
 
 use smallvec::smallvec;
 use umbrir_ir_core::eval::{Lane, Lanes};
@@ -89,10 +90,26 @@ pub enum Object {
 }
 
 pub struct Memory {
-    pub objects: Vec<Object>,
+    objects: Vec<Object>,
     pub buffers: BTreeMap<Binding, usize>,
     pub images: BTreeMap<Binding, usize>,
     device: BTreeMap<u64, usize>,
+}
+
+/// A shader can make up a pointer by reading one out of bounds. It then leads nowhere.
+impl Index<usize> for Memory {
+    type Output = Object;
+
+    fn index(&self, object: usize) -> &Object {
+        self.objects.get(object).unwrap_or(&Object::AddressSpace)
+    }
+}
+
+impl IndexMut<usize> for Memory {
+    fn index_mut(&mut self, object: usize) -> &mut Object {
+        let object = if object < self.objects.len() { object } else { ADDRESS_SPACE };
+        &mut self.objects[object]
+    }
 }
 
 impl Memory {

@@ -138,6 +138,9 @@ pub enum Stop {
     /// The shader needs something that the interpreter lacks.
     #[error("the interpreter cannot run {0}")]
     Unsupported(String),
+    /// The entry point is a mesh, task or ray-tracing shader.
+    #[error("the interpreter cannot run the {0:?} stage")]
+    OtherStage(spirv::ExecutionModel),
     /// The shader used a resource that it was not given.
     #[error("{0} is used, but was not given")]
     Missing(String),

@@ -16,7 +16,7 @@ use crate::layout::{Placement, member_placements};
 use crate::memory::Pointer;
 use crate::{Result, Stop};
 
-/// The most cells in one value or variable.
+/// The most cells and structs in one value or variable.
 const CELL_LIMIT: usize = 1 << 20;
 
 pub struct Program<'a> {
@@ -34,6 +34,8 @@ pub struct Program<'a> {
 struct Facts {
     /// How many cells a value has. It saturates.
     size: usize,
+    /// How many parts a walk over a value visits, which can be many even if it has no cells.
+    weight: usize,
     /// How many members a composite has, unless that is only known at run time.
     length: Option<u64>,
     /// The first cell of each member of a struct.
@@ -126,7 +128,13 @@ impl<'a> Program<'a> {
 
     /// How many cells a value of this type has.
     pub fn size(&self, ty: Type) -> Result<usize> {
-        Some(self.facts(ty).size).filter(|&size| size <= CELL_LIMIT).ok_or(Stop::MemoryLimit)
+        let facts = self.facts(ty);
+        if facts.weight > CELL_LIMIT { Err(Stop::MemoryLimit) } else { Ok(facts.size) }
+    }
+
+    /// The work of walking a value of this type: its cells and its structs.
+    pub fn weight(&self, ty: Type) -> usize {
+        self.facts(ty).weight
     }
 
     /// How many members a composite has, unless it is a run-time array.
@@ -163,9 +171,10 @@ impl<'a> Program<'a> {
     }
 
     fn work_out(&self, ty: Type) -> Facts {
-        let leaf = |size| Facts { size, ..Facts::default() };
+        let leaf = |size| Facts { size, weight: size, ..Facts::default() };
         let repeated = |element: Type, length: u64| Facts {
             size: self.facts(element).size.saturating_mul(length as usize),
+            weight: self.facts(element).weight.max(1).saturating_mul(length as usize),
             length: Some(length),
             ..Facts::default()
         };
@@ -179,13 +188,14 @@ impl<'a> Program<'a> {
                 repeated(element, self.scalar(length).unwrap_or(u32::MAX.into()))
             }
             TypeKind::Struct { ref members } => {
-                let (mut size, mut starts) = (0_usize, Vec::with_capacity(members.len()));
+                let (mut size, mut weight, mut starts) = (0_usize, 1_usize, Vec::new());
                 for &member in members {
                     starts.push(size);
                     size = size.saturating_add(self.facts(member).size);
+                    weight = weight.saturating_add(self.facts(member).weight.max(1));
                 }
                 let placements = member_placements(self.m, ty, members);
-                Facts { size, length: Some(members.len() as u64), starts, placements }
+                Facts { size, weight, length: Some(members.len() as u64), starts, placements }
             }
             _ => leaf(1),
         }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
-use umbrir_ir_core::eval::{self, FromLane, Lane, Lanes, Numbers, Shape};
-use umbrir_ir_core::{Class, Op, Type, Value};
+use umbrir_ir_core::eval::{self, FromLane, Int, Lane, Lanes, Numbers, Shape};
+use umbrir_ir_core::{Class, Flags, Op, Type, Value};
 
 use crate::memory::Pointer;
 use crate::program::Program;
@@ -25,6 +25,30 @@ pub fn apply(op: Op, shape: Shape, args: &[&[Lane]]) -> Lanes {
 
 pub fn is_nan(bits: u64, width: u8) -> bool {
     f64::from_lane(bits, width).is_nan()
+}
+
+/// Makes the lanes undefined that wrapped although `flags` promise that none does.
+fn forget_wrapped(op: Op, flags: Flags, operands: &[Numbers], lanes: &mut [Lane]) {
+    let wraps = |index: usize, lane: u64, read: fn(Int) -> i128| {
+        let (a, b): (Int, Int) = (operands.first()?.get(index)?, operands.last()?.get(index)?);
+        let exact = match op {
+            Op::Iadd => read(a).checked_add(read(b)),
+            Op::Isub => read(a).checked_sub(read(b)),
+            Op::Imul => read(a).checked_mul(read(b)),
+            Op::Ishl => read(a).checked_mul(1 << b.u),
+            Op::Ineg => read(a).checked_neg(),
+            _ => return None,
+        };
+        Some(exact != Some(read(Int::new(lane, a.bits))))
+    };
+    for (index, lane) in lanes.iter_mut().enumerate() {
+        let breaks =
+            |bits, flag, read| flags.contains(flag) && wraps(index, bits, read) == Some(true);
+        lane.take_if(|&mut bits| {
+            breaks(bits, Flags::NO_SIGNED_WRAP, |it| it.s.into())
+                || breaks(bits, Flags::NO_UNSIGNED_WRAP, |it| it.u.into())
+        });
+    }
 }
 
 impl Program<'_> {
@@ -73,6 +97,11 @@ impl Program<'_> {
                 smallvec![equal.map(|equal| (equal == (op == Op::PointerEq)).into())]
             }
             (Op::TexelsResident, [[code]]) => smallvec![code.map(|code| (code == 0).into())],
+            (Op::Bitcast, [pointer])
+                if [inst, m.args(inst)[0]].iter().all(|&it| m.pointer(it).is_some()) =>
+            {
+                Lanes::from_slice(pointer)
+            }
             (Op::PointerToAddress | Op::AddressToPointer, _) => {
                 self.numeric(Op::U2u, inst, args)?
             }
@@ -115,6 +144,9 @@ impl Program<'_> {
         let mut lanes = evaluate(op, shape(inst)?, &operands);
         if flushes {
             self.flush(m.ty(inst), &mut lanes);
+        }
+        if m[inst].flags.intersects(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP) {
+            forget_wrapped(op, m[inst].flags, &operands, &mut lanes);
         }
         if is_arithmetic && m[m.ty(inst)].class == Class::Float {
             self.keep_nan_payloads(inst, args, &mut lanes);

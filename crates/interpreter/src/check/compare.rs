@@ -116,6 +116,9 @@ fn events(first: &BTreeMap<u32, Vec<Event>>, second: &BTreeMap<u32, Vec<Event>>)
 }
 
 fn bytes(name: impl Display, first: &Bytes, second: &Bytes) -> Option<String> {
+    if first == second {
+        return None;
+    }
     let hex = |word: &[Option<u8>]| {
         let digits =
             word.iter().rev().map(|byte| byte.map_or("??".into(), |it| format!("{it:02x}")));

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use hashbrown::HashMap;
 use rand::Rng;
-use umbrir_ir_core::eval::{FromLane, IntoLane};
+use rand::seq::IndexedRandom;
+use umbrir_ir_core::eval::{FromLane, IntoLane, Lane};
 use umbrir_ir_core::spirv::{BuiltIn, Dim, ExecutionModel as Stage, StorageClass};
 use umbrir_ir_core::{Class, Op, Type, TypeKind, Value};
 
@@ -26,8 +27,12 @@ const TOTAL_BYTES: usize = 16 << 20;
 const DESCRIPTORS: u64 = 8;
 /// How many allocations of one type pointers lead to, before they lead back to those.
 const ALLOCATIONS: usize = 2;
-/// The least number of elements in a run-time array.
-const ELEMENTS: u64 = 32;
+/// How far a run-time array goes past the constant indices and the invocations' ids.
+const SPARE_ELEMENTS: [u64; 4] = [8, 32, 32, 128];
+const BYTES_PER_STEP: usize = 16;
+const TEXEL_BUFFER_LENGTH: u32 = 4096;
+/// An integer specialisation constant goes up to this, or to its default.
+const LARGEST_SPEC: u64 = 16;
 const PALETTE: usize = 64;
 
 struct Generator<'a> {
@@ -40,16 +45,22 @@ struct Generator<'a> {
     elements: u64,
     /// How far the interpolated inputs of a quad are apart, if they are related at all.
     spread: Option<f64>,
-    /// The addresses that hold each type, and those that are yet to be filled.
+    /// The addresses that each type of pointer has, and those that are yet to be filled.
     allocations: HashMap<Type, Vec<u64>>,
     unfilled: VecDeque<(u64, Type)>,
     next_address: u64,
     /// What has been made so far, roughly in bytes.
-    total: usize,
+    total: &'a mut usize,
 }
 
 impl Survey<'_> {
-    pub fn inputs(&self, seed: u64, options: &Options) -> Result<Inputs> {
+    /// The inputs for a seed, and about how many steps' worth of work they took.
+    pub fn inputs(&self, seed: u64, options: &Options) -> (Result<Inputs>, u64) {
+        let mut total = 0;
+        (self.generate(seed, options, &mut total), (total / BYTES_PER_STEP) as u64)
+    }
+
+    fn generate(&self, seed: u64, options: &Options, total: &mut usize) -> Result<Inputs> {
         let mut numbers = Numbers::new(self, seed);
         let mut inputs = Inputs {
             entry_point: self.entry_point,
@@ -64,22 +75,23 @@ impl Survey<'_> {
         let launch = Launch::new(&program, &inputs)?;
         let groups: u32 = inputs.origin.iter().map(|id| id + 1).product();
         let is_compute = launch.stage == Stage::GLCompute;
+        let reach = self.largest_index + if is_compute { u64::from(whole * groups) } else { 0 };
         let mut generator = Generator {
             survey: self,
             program: &program,
             launch: &launch,
-            elements: ELEMENTS + if is_compute { u64::from(whole * groups) } else { 0 },
+            elements: reach + numbers.one_of(SPARE_ELEMENTS),
             spread: numbers.one_of([None, Some(1.0 / 8.0), Some(1.0 / 32.0)]),
             numbers,
             inputs: inputs.clone(),
             allocations: HashMap::new(),
             unfilled: VecDeque::new(),
             next_address: 1 << 32,
-            total: 0,
+            total,
         };
         self.variables.iter().try_for_each(|&variable| generator.variable(variable))?;
         while let Some((address, ty)) = generator.unfilled.pop_front() {
-            let bytes = generator.buffer(ty)?;
+            let bytes = generator.allocation(ty)?;
             generator.inputs.device.insert(address, bytes);
         }
         Ok(generator.inputs)
@@ -95,7 +107,7 @@ impl Survey<'_> {
             };
             let (ty, default) = (&m[m.ty(constant)], spec_default(m, constant));
             let bits = match numbers.scalar(ty) {
-                bits if ty.class == Class::Int && bits > default.max(16) => {
+                bits if ty.class == Class::Int && bits > default.max(LARGEST_SPEC) => {
                     numbers.rng.random_range(1..=4)
                 }
                 bits => bits,
@@ -166,8 +178,8 @@ impl Generator<'_> {
     }
 
     fn count(&mut self, bytes: usize) -> Result {
-        self.total += bytes;
-        if self.total > TOTAL_BYTES { Err(Stop::MemoryLimit) } else { Ok(()) }
+        *self.total += bytes;
+        if *self.total > TOTAL_BYTES { Err(Stop::MemoryLimit) } else { Ok(()) }
     }
 
     fn varying(&mut self, variable: Value) -> Result {
@@ -179,29 +191,16 @@ impl Generator<'_> {
             for (slot, ty) in varying.cells(copy) {
                 self.count(size_of::<(Slot, Scalar)>())?;
                 let ty = &m[ty];
-                let neighbour =
-                    self.inputs.stage.get(&Slot { owner: 0, ..slot }).filter(|_| is_interpolated);
-                let bits = match (slot.place, neighbour.zip(self.spread)) {
-                    (Place::BuiltIn(built_in), _)
-                        if self
-                            .launch
-                            .built_in(built_in, slot.component as usize, copy)
-                            .is_some() =>
+                let bits = match slot.place {
+                    Place::BuiltIn(it)
+                        if self.launch.built_in(it, slot.component as usize, copy).is_some() =>
                     {
                         continue;
                     }
-                    (_, Some((near, spread))) if ty.class == Class::Float => {
-                        let step = self.numbers.rng.random_range(-spread..spread);
-                        (f64::from_lane(near.bits, ty.bits) + step)
-                            .into_lane(ty.bits)
-                            .unwrap_or_default()
-                    }
-                    (_, Some((near, _))) => near.bits,
-                    (Place::BuiltIn(BuiltIn::PatchVertices), _) => {
-                        self.numbers.rng.random_range(1..=4)
-                    }
-                    (Place::BuiltIn(_), _) if ty.class == Class::Int => {
-                        self.numbers.rng.random_range(0..4)
+                    _ if is_interpolated && let Some(bits) = self.near_first(slot) => bits,
+                    Place::BuiltIn(BuiltIn::PatchVertices) => self.numbers.one_of([1, 2, 3, 4]),
+                    Place::BuiltIn(_) if ty.class == Class::Int => {
+                        self.numbers.one_of([0, 1, 2, 3])
                     }
                     _ => self.numbers.scalar(ty),
                 };
@@ -209,6 +208,17 @@ impl Generator<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A value close to the first fragment's, so that derivatives are small and the quad tends to
+    /// stay together.
+    fn near_first(&mut self, slot: Slot) -> Lane {
+        let (first, spread) = (self.inputs.stage.get(&Slot { owner: 0, ..slot })?, self.spread?);
+        let step = self.numbers.rng.random_range(-spread..spread);
+        match first.class {
+            Class::Float => (f64::from_lane(first.bits, first.width) + step).into_lane(first.width),
+            _ => Some(first.bits),
+        }
     }
 
     fn handle(&mut self, binding: Binding, ty: Type) -> Result {
@@ -224,7 +234,7 @@ impl Generator<'_> {
         let (is_cube, side) = (ty.dim == Dim::DimCube, numbers.one_of([16, 32, 64]));
         let mut image = Image::new(std::array::from_fn(|axis| match ty.dim {
             _ if axis >= axes(ty.dim) => 1,
-            Dim::DimBuffer => self.elements as u32,
+            Dim::DimBuffer => TEXEL_BUFFER_LENGTH,
             Dim::DimCube => side,
             _ => numbers.one_of([side, side + 8]),
         }));
@@ -239,10 +249,27 @@ impl Generator<'_> {
         Ok(())
     }
 
-    /// The contents of a block, or of what an address leads to.
     fn buffer(&mut self, ty: Type) -> Result<Vec<u8>> {
+        self.filled(ty, [0])
+    }
+
+    /// What a pointer leads to. One that has a stride points into an array.
+    fn allocation(&mut self, pointer: Type) -> Result<Vec<u8>> {
+        let TypeKind::Pointer { pointee, stride, .. } = self.survey.m[pointer].kind else {
+            unreachable!("only pointers are given addresses");
+        };
+        let (count, stride) = stride.map_or((1, 0), |stride| (self.elements, u64::from(stride)));
+        self.filled(
+            pointee,
+            (0..count).map(|index| index * stride).take_while(|&it| it < BUFFER_BYTES),
+        )
+    }
+
+    fn filled(&mut self, ty: Type, offsets: impl IntoIterator<Item = u64>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.fill(ty, Placement::default(), &mut bytes)?;
+        for offset in offsets {
+            self.fill(ty, Placement { offset, ..Placement::default() }, &mut bytes)?;
+        }
         bytes.resize(bytes.len().next_multiple_of(16).max(16), 0);
         self.count(bytes.len())?;
         Ok(bytes)
@@ -269,25 +296,18 @@ impl Generator<'_> {
         Ok(())
     }
 
+    /// Where a shader makes pointers from integers, those of 64 bits are mostly addresses.
     fn scalar(&mut self, ty: Type) -> u64 {
-        let m = self.survey.m;
-        match m.types.pointer(ty) {
-            Some((_, pointee)) => self.address_of(pointee),
-            None if self.survey.computes_addresses
-                && m[ty].class == Class::Int
-                && m[ty].bits == 64 =>
-            {
-                let pointees = m.types.iter().filter_map(|it| m.types.pointer(it));
-                let blocks: Vec<Type> = pointees
-                    .filter(|&(class, it)| {
-                        class == StorageClass::PhysicalStorageBuffer
-                            && matches!(m[it].kind, TypeKind::Struct { .. })
-                    })
-                    .map(|(_, it)| it)
-                    .collect();
-                let choice = self.numbers.rng.random_range(0..=blocks.len());
-                blocks.get(choice).map_or(0, |&block| self.address_of(block))
+        let (m, rng) = (self.survey.m, &mut self.numbers.rng);
+        let is_long = m[ty].class == Class::Int && m[ty].bits == 64;
+        let pointer = match m.types.pointer(ty) {
+            None if is_long && rng.random_bool(0.9) => {
+                self.survey.made_pointers.choose(rng).copied()
             }
+            pointer => pointer.map(|_| ty),
+        };
+        match pointer {
+            Some(pointer) => self.address_of(pointer),
             None => self.numbers.scalar(&m[ty]),
         }
     }

@@ -64,7 +64,7 @@ pub fn seeded_inputs(
     seed: u64,
     options: &Options,
 ) -> Result<Inputs> {
-    Survey::new(module, entry_point)?.inputs(seed, options)
+    Survey::new(module, entry_point)?.inputs(seed, options).0
 }
 
 /// What a module did on seeded inputs, for comparing any number of others with.
@@ -155,27 +155,25 @@ impl Entry {
 
     /// Returns what the round cost, in steps.
     fn play_round(&mut self, survey: &Survey<'_>, seed: u64, limit: u64, options: &Options) -> u64 {
-        let mut cost = 0;
-        let round = survey.inputs(seed, options).and_then(|inputs| {
-            let (outcome, steps) = attempt(survey.m, &inputs, limit, options);
-            cost = steps + inputs.buffers.values().map(|it| it.len() as u64).sum::<u64>() / 16;
+        let (inputs, work) = survey.inputs(seed, options);
+        let mut steps = 0;
+        let round = inputs.and_then(|inputs| {
+            let outcome;
+            (outcome, steps) = attempt(survey.m, &inputs, limit, options);
             let outcome = outcome?;
             Ok(Round { seed, observed: compare::observed(&inputs, &outcome), inputs, outcome })
         });
+        // That nothing was written is worth comparing, but must not use up the rounds.
+        let has_room = self.rounds.len() < options.rounds.div_ceil(2) as usize;
         match round {
-            Ok(round) if round.observed > 0 => self.rounds.push(round),
-            // That nothing was written is worth comparing, but only a few times.
-            Ok(round) if self.rounds.len() < options.rounds.div_ceil(2) as usize => {
-                self.rounds.push(round)
-            }
-            Ok(_) => {}
+            Ok(round) => self.rounds.extend((round.observed > 0 || has_room).then_some(round)),
             Err(stop) => *self.stops.entry(stop).or_default() += 1,
         }
-        cost
+        steps + work
     }
 
     fn unsupported(&self) -> Option<&Stop> {
-        self.stops.keys().find(|stop| matches!(stop, Stop::Unsupported(_)))
+        self.stops.keys().find(|stop| matches!(stop, Stop::Unsupported(_) | Stop::OtherStage(_)))
     }
 
     fn compare(&self, module: &Module, options: &Options) -> Verdict {
@@ -216,7 +214,8 @@ impl Entry {
                 }
             }
         }
-        let commonest = self.stops.iter().max_by_key(|&(_, count)| count).map(|(stop, _)| stop);
+        let commonest = self.stops.iter().max_by_key(|&(_, count)| count);
+        let commonest = commonest.filter(|&(_, &count)| count > self.rounds.len()).map(|it| it.0);
         Verdict::CannotTell(match (self.unsupported(), excuse, commonest) {
             (Some(stop), ..) => Reason::Stopped(stop.clone()),
             _ if !self.writes => Reason::WritesNothing,

@@ -47,7 +47,7 @@ const INTS: [Ints; 7] = [
     Ints::AnyBits,
 ];
 /// The chance of an edge value, and that of a constant from the code.
-const SEASONINGS: [(f64, f64); 5] = [(0.0, 0.0), (0.0, 0.5), (0.02, 0.1), (0.0, 0.15), (0.25, 0.1)];
+const SEASONINGS: [(f64, f64); 5] = [(0.0, 0.0), (0.0, 0.5), (0.05, 0.1), (0.0, 0.15), (0.6, 0.1)];
 
 pub struct Numbers<'a> {
     pub rng: Xoshiro256PlusPlus,
@@ -113,7 +113,7 @@ impl<'a> Numbers<'a> {
             [1.0, f64::INFINITY, f64::NAN].map(|it| it.into_lane(width).unwrap_or_default());
         let smallest_normal = infinity & infinity.wrapping_neg();
         let sign = self.one_of([0, 1 << (width - 1)]);
-        match self.one_of([0, 0, 1, smallest_normal, one, one, infinity - 1, infinity, nan]) {
+        match self.one_of([0, 0, 0, 1, smallest_normal, one, infinity - 1, infinity, nan]) {
             magnitude if magnitude == nan => nan,
             magnitude => sign | magnitude,
         }

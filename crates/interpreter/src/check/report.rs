@@ -57,6 +57,17 @@ pub enum Reason {
     Unreliable(HazardKind),
 }
 
+impl Reason {
+    /// Whether the module is not one that the check is meant for: it has no stage that the
+    /// interpreter runs, or no effect.
+    pub fn is_out_of_scope(&self) -> bool {
+        matches!(
+            self,
+            Self::NoEntryPoint | Self::WritesNothing | Self::Stopped(Stop::OtherStage(_))
+        )
+    }
+}
+
 impl Verdict {
     /// The verdict on two entry points together. One that writes nothing has no say.
     pub(super) fn and(self, other: Self) -> Self {

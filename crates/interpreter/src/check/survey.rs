@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use umbrir_ir_core::eval::{FromLane, Int};
 use umbrir_ir_core::spirv::StorageClass;
-use umbrir_ir_core::{Class, Effects, Module, Op, Table, Value};
+use umbrir_ir_core::{Class, Effects, Module, Op, Table, Type, Value};
 
 use crate::Result;
 use crate::launch::entry_point;
+
+const INDEX_LIMIT: u32 = 1024;
 
 pub struct Survey<'m> {
     pub m: &'m Module,
@@ -21,8 +23,10 @@ pub struct Survey<'m> {
     pub writes: bool,
     /// Whether its invocations work together, so that they cannot be run apart.
     pub is_collective: bool,
-    /// Whether it makes pointers from integers.
-    pub computes_addresses: bool,
+    /// The types of the pointers that it makes from integers.
+    pub made_pointers: Vec<Type>,
+    /// The largest constant index of a chain, within reason.
+    pub largest_index: u64,
 }
 
 impl<'m> Survey<'m> {
@@ -39,7 +43,8 @@ impl<'m> Survey<'m> {
             floats: Vec::new(),
             writes: entry.interface.iter().any(is_initialised_output),
             is_collective: false,
-            computes_addresses: false,
+            made_pointers: Vec::new(),
+            largest_index: 0,
         };
         let (mut pending, mut is_seen) = (vec![entry.function], Table::<bool>::new(m));
         while let Some(function) = pending.pop() {
@@ -72,8 +77,11 @@ impl<'m> Survey<'m> {
         self.writes |= effects.contains(Effects::WRITES) && !is_internal;
         self.is_collective |= effects.intersects(Effects::CONVERGENT | Effects::DERIVATIVES)
             && !matches!(op, Op::Gather | Op::SparseGather);
-        self.computes_addresses |=
-            matches!(op, Op::AddressToPointer | Op::Bitcast) && class(&inst).is_some();
+        if matches!(op, Op::AddressToPointer | Op::Bitcast)
+            && class(&inst) == Some(StorageClass::PhysicalStorageBuffer)
+        {
+            self.made_pointers.push(m.ty(inst));
+        }
     }
 
     fn note_operands(&mut self, inst: Value) {
@@ -82,6 +90,11 @@ impl<'m> Survey<'m> {
         self.variables.extend(m.args(inst).iter().filter(is_global));
         if m.op(inst) == Op::Case {
             self.ints.extend(m.selectors(inst).map(u64::cast_signed));
+        }
+        if m.op(inst).is_chain() {
+            let indices = m.args(inst).iter().filter_map(|&it| m.const_index(it));
+            let largest = indices.filter(|&it| it < INDEX_LIMIT).max().unwrap_or(0);
+            self.largest_index = self.largest_index.max(largest.into());
         }
         if m[m.ty(inst)].class != Class::Bool {
             return;

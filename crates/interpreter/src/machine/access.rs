@@ -1,19 +1,19 @@
-//! Pointers, loads and stores.
+//! Loads and stores.
 
 use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 use umbrir_ir_core::eval::{Int, Lane, Lanes, Numbers, Shape};
-use umbrir_ir_core::spirv::{Decoration, StorageClass};
-use umbrir_ir_core::{Op, Type, TypeKind, Value};
+use umbrir_ir_core::spirv::StorageClass;
+use umbrir_ir_core::{Op, Type, Value};
 
-use super::Machine;
-use crate::layout::{Placement, byte_size, no_layout, without_arrays};
+use super::{CELLS_PER_STEP, Machine};
+use crate::layout::{Placement, byte_size};
 use crate::memory::{Object, Pointer};
 use crate::outcome::{little_endian, site};
 use crate::races::Use;
 use crate::values::evaluate;
-use crate::{Binding, HazardKind, Result, Stop};
+use crate::{HazardKind, Result, Stop};
 
 /// The positions from `offset` on, if there is room for `size` of them below `limit`.
 fn span(offset: Lane, size: usize, limit: usize) -> Option<Range<usize>> {
@@ -27,14 +27,6 @@ pub fn unless_unchanged(how: Use, is_unchanged: bool) -> Use {
 }
 
 impl Machine<'_> {
-    pub(super) fn pointer(&self, value: Value, invocation: usize) -> Pointer {
-        Pointer::from_cells(self.get(value, invocation))
-    }
-
-    pub(super) fn pointee(&self, pointer: Value) -> Type {
-        self.m.pointer(pointer).expect("the operand is a pointer").1
-    }
-
     /// Executes an op that loads or stores.
     pub(super) fn transfer(&mut self, invocation: usize) -> Result<Lanes> {
         let (m, inst) = (self.m, self.inst);
@@ -61,12 +53,8 @@ impl Machine<'_> {
 
     /// Whether other invocations can change what a pointer points to.
     fn is_contested(&self, pointer: Value) -> bool {
-        let m = self.m;
-        match m.pointer(pointer).map(|(class, _)| class) {
-            Some(StorageClass::Uniform) => {
-                let block = without_arrays(m, self.pointee(m.root(pointer)));
-                m.decoration(m[block].attrs, Decoration::Block).is_none()
-            }
+        match self.m.pointer(pointer).map(|(class, _)| class) {
+            Some(StorageClass::Uniform) => self.has_buffer_blocks,
             Some(
                 StorageClass::Input | StorageClass::UniformConstant | StorageClass::PushConstant,
             ) => false,
@@ -89,8 +77,9 @@ impl Machine<'_> {
     ) -> Result<Lanes> {
         let (pointer, ty) = (self.memory.resolve(pointer), self.pointee(source));
         let size = self.program.size(ty)?;
+        self.spend(self.program.weight(ty) / CELLS_PER_STEP)?;
         let how = (self.launch.invocations > 1 && self.is_contested(source)).then_some(how);
-        match pointer.object.map(|object| (object, &mut self.memory.objects[object])) {
+        match pointer.object.map(|object| (object, &mut self.memory[object])) {
             Some((object, Object::Cells(cells))) => {
                 if let Some(range) = span(pointer.offset, size, cells.size) {
                     let loaded = Lanes::from_slice(&cells.of(invocation)[range.clone()]);
@@ -143,9 +132,10 @@ impl Machine<'_> {
         if value.len() != self.program.size(ty)? {
             return Err(self.malformed());
         }
+        self.spend(self.program.weight(ty) / CELLS_PER_STEP)?;
         let pointer = self.memory.resolve(pointer);
         let is_helper = self.is_helper[invocation];
-        let lost = match pointer.object.map(|object| (object, &mut self.memory.objects[object])) {
+        let lost = match pointer.object.map(|object| (object, &mut self.memory[object])) {
             Some((object, Object::Cells(cells))) => {
                 let is_shared = cells.is_shared;
                 let own = cells.of(invocation);
@@ -188,7 +178,7 @@ impl Machine<'_> {
             }
         };
         self.hazard(HazardKind::OutOfBounds, invocation);
-        self.spend(lost / 32)
+        self.spend(lost / CELLS_PER_STEP)
     }
 
     /// A pointer to each scalar of a value in a buffer.
@@ -211,7 +201,7 @@ impl Machine<'_> {
         how: impl FnOnce(Lane) -> Option<Use>,
     ) -> Option<&mut [Option<u8>]> {
         let object = pointer.object?;
-        let found = match &self.memory.objects[object] {
+        let found = match &self.memory[object] {
             Object::Bytes(bytes) => span(pointer.offset, size, bytes.len())
                 .map(|range| (how(little_endian(&bytes[range.clone()])), range)),
             _ => None,
@@ -225,7 +215,7 @@ impl Machine<'_> {
                 self.touch(object, granule as u64, invocation, how);
             }
         }
-        match &mut self.memory.objects[object] {
+        match &mut self.memory[object] {
             Object::Bytes(bytes) => Some(&mut bytes[range]),
             _ => None,
         }
@@ -264,85 +254,5 @@ impl Machine<'_> {
         {
             self.hazard(kind, invocation);
         }
-    }
-
-    fn has_layout(&self, pointer: Pointer) -> bool {
-        let object = pointer.object.map(|object| &self.memory.objects[object]);
-        matches!(object, Some(Object::Bytes(_) | Object::AddressSpace))
-    }
-
-    /// How far apart the elements are that the value `base` points among.
-    fn element_stride(&self, base: Value, pointer: Pointer) -> Result<u64> {
-        match self.m[self.m.ty(base)].kind {
-            TypeKind::Pointer { stride, .. } if self.has_layout(pointer) => {
-                stride.map(u64::from).ok_or_else(no_layout)
-            }
-            _ => Ok(self.program.size(self.pointee(base))? as u64),
-        }
-    }
-
-    pub(super) fn chain(&mut self, invocation: usize) -> Result<Lanes> {
-        let m = self.m;
-        let (&base, mut indices) = m.args(self.inst).split_first().expect("a chain has a base");
-        let (mut pointer, mut ty) = (self.pointer(base, invocation), self.pointee(base));
-        if m.op(self.inst) == Op::PointerChain {
-            let element = self.signed(indices[0], invocation);
-            let stride = if element == Some(0) { 0 } else { self.element_stride(base, pointer)? };
-            let moved =
-                |(offset, by): (u64, i64)| offset.wrapping_add((by as u64).wrapping_mul(stride));
-            pointer.offset = pointer.offset.zip(element).map(moved);
-            indices = &indices[1..];
-        }
-        for &index in indices {
-            let index = self.signed(index, invocation).and_then(|it| u64::try_from(it).ok());
-            let member = index.and_then(|index| Some((index, self.program.member(ty, index)?)));
-            let object = pointer.object.map(|object| &self.memory.objects[object]);
-            pointer = match (object, member, pointer.placement()) {
-                (Some(&Object::Buffers(first)), _, _) => member
-                    .and_then(|(index, _)| {
-                        self.memory.buffers.get(&Binding { element: index as u32, ..first })
-                    })
-                    .map_or(Pointer::UNDEFINED, |&object| Pointer::new(object, Some(0))),
-                (_, Some((index, _)), Some(at)) if self.has_layout(pointer) => {
-                    pointer.placed(self.program.place_member(ty, at, index)?)
-                }
-                (Some(_), Some((_, (_, start))), Some(at)) => {
-                    pointer.placed(Placement { offset: at.offset.wrapping_add(start as u64), ..at })
-                }
-                _ => {
-                    pointer.offset = None;
-                    break;
-                }
-            };
-            ty = member.map_or(ty, |(_, (member, _))| member);
-        }
-        Ok(pointer.cells())
-    }
-
-    pub(super) fn array_length(&mut self, invocation: usize) -> Result<Lanes> {
-        let m = self.m;
-        let (block, index) = (m.args(self.inst)[0], m.literals(self.inst)[0]);
-        let (pointer, ty) = (self.pointer(block, invocation), self.pointee(block));
-        let array = m.types.member(ty, index).map(|array| &m[array].kind);
-        let Some(&TypeKind::RuntimeArray { stride, .. }) = array else {
-            return Err(self.malformed());
-        };
-        let object = pointer.object.map(|object| &self.memory.objects[object]);
-        let (Some(Object::Bytes(bytes)), Some(at)) = (object, pointer.placement()) else {
-            return self.undefined();
-        };
-        let start = self.program.place_member(ty, at, index.into())?.offset;
-        let room = (bytes.len() as u64).saturating_sub(start);
-        Ok(smallvec![room.checked_div(stride.ok_or_else(no_layout)?.into())])
-    }
-
-    pub(super) fn pointer_diff(&mut self, invocation: usize) -> Result<Lanes> {
-        let args = self.m.args(self.inst);
-        let [a, b] = [0, 1].map(|index| self.pointer(args[index], invocation));
-        let stride = self.element_stride(args[0], a)?.cast_signed();
-        let offsets = a.offset.zip(b.offset).filter(|_| a.object == b.object);
-        let elements =
-            offsets.and_then(|(a, b)| a.wrapping_sub(b).cast_signed().checked_div(stride));
-        Ok(smallvec![elements.map(|it| Int::new(it.cast_unsigned(), self.m.width(self.inst)).u)])
     }
 }

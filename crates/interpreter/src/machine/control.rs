@@ -10,7 +10,7 @@ use umbrir_ir_core::eval::{Int, Lane};
 use umbrir_ir_core::spirv::Scope;
 use umbrir_ir_core::{Kind, Op, Value};
 
-use super::{Active, Machine};
+use super::{Active, CELLS_PER_STEP, Machine};
 use crate::outcome::site;
 use crate::{HazardKind, Host, Result, Step, Stop};
 
@@ -166,7 +166,9 @@ impl Machine<'_> {
     fn case_for(&mut self, switch: Value, selector: u64) -> Result<Value> {
         let m = self.m;
         let width = m.width(m.args(switch)[0]);
-        self.spend(m.regions(switch).map(|case| m.literals(case).len()).sum::<usize>() / 32)?;
+        self.spend(
+            m.regions(switch).map(|case| m.literals(case).len()).sum::<usize>() / CELLS_PER_STEP,
+        )?;
         let lists = |&case: &Value| m.selectors(case).any(|it| Int::new(it, width).u == selector);
         let default = || m.regions(switch).find(|&case| m.is_default_case(case));
         Ok(m.regions(switch).find(lists).or_else(default).expect("a switch has a default case"))

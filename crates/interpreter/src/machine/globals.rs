@@ -66,7 +66,6 @@ impl Machine<'_> {
         let (_, ty) = self.m.pointer(variable).expect("a variable is a pointer");
         let initial = self.initial(ty, self.m.args(variable).first())?;
         for invocation in self.active {
-            self.spend(initial.len() / 32)?;
             self.store(self.pointer(variable, invocation), variable, invocation, &initial)?;
         }
         Ok(())
@@ -106,7 +105,7 @@ impl Machine<'_> {
         let copies = 0..varying.copies(self.launch.invocations);
         let given: Vec<Lane> =
             copies.flat_map(|copy| varying.cells(copy)).map(|(slot, _)| self.input(slot)).collect();
-        if let Object::Cells(cells) = &mut self.memory.objects[object] {
+        if let Object::Cells(cells) = &mut self.memory[object] {
             cells.cells.iter_mut().zip(given).for_each(|(cell, given)| *cell = given.or(*cell));
         }
         Ok(object)
@@ -121,7 +120,7 @@ impl Machine<'_> {
         self.grow_shared(end)?;
         // The only initialiser that workgroup memory can have is zero.
         if let ([_], Object::Bytes(bytes)) =
-            (self.m.args(variable), &mut self.memory.objects[memory::SHARED])
+            (self.m.args(variable), &mut self.memory[memory::SHARED])
         {
             bytes[..end as usize].iter_mut().for_each(|byte| *byte = byte.or(Some(0)));
         }
@@ -130,7 +129,7 @@ impl Machine<'_> {
 
     pub(super) fn grow_shared(&mut self, size: u64) -> Result {
         self.reserve::<Option<u8>>(size as usize)?;
-        if let Object::Bytes(bytes) = &mut self.memory.objects[memory::SHARED] {
+        if let Object::Bytes(bytes) = &mut self.memory[memory::SHARED] {
             bytes.resize(bytes.len().max(size as usize), None);
         }
         Ok(())

@@ -15,6 +15,8 @@ use crate::races::Use;
 use crate::sampling::{FACES, Lookup, Vector, axes};
 use crate::{HazardKind, Image, Result, Stop, Texel};
 
+/// What filtering costs, besides its instruction.
+const FILTER_STEPS: usize = 4;
 /// Where the texels of a gather are, from the lowest corner of its footprint.
 const GATHERED: [[i64; 2]; 4] = [[0, 1], [1, 1], [1, 0], [0, 0]];
 
@@ -88,7 +90,7 @@ impl Machine<'_> {
                 Some(self.read_image(view))
             }
             _ => {
-                self.spend(4)?;
+                self.spend(FILTER_STEPS)?;
                 self.filter(view, cells.get(1).copied().flatten())
             }
         };
@@ -101,7 +103,7 @@ impl Machine<'_> {
     }
 
     fn image(&self, object: usize) -> Option<&Image> {
-        match &self.memory.objects[object] {
+        match &self.memory[object] {
             Object::Image(image) => Some(image),
             _ => None,
         }
@@ -250,7 +252,7 @@ impl Machine<'_> {
         value: &[Lane],
         how: Use,
     ) -> Result {
-        let (Some(index), Object::Image(image)) = (index, &mut self.memory.objects[object]) else {
+        let (Some(index), Object::Image(image)) = (index, &mut self.memory[object]) else {
             self.hazard(HazardKind::OutOfBounds, invocation);
             return Ok(());
         };
@@ -303,7 +305,7 @@ impl Machine<'_> {
     /// Executes an op that takes a sampler.
     fn filter(&self, view: View<'_>, sampler: Lane) -> Option<Texel> {
         let (m, inst, invocation) = (self.m, self.inst, view.invocation);
-        let &Object::Sampler(sampler) = &self.memory.objects[sampler? as usize] else {
+        let &Object::Sampler(sampler) = &self.memory[sampler? as usize] else {
             return None;
         };
         let (coordinate, divisor) = self.coordinate(view.ty, invocation)?;

@@ -8,6 +8,7 @@ mod atomics;
 mod control;
 mod globals;
 mod images;
+mod pointers;
 mod stages;
 mod subgroup;
 
@@ -16,7 +17,7 @@ pub use images::image_type;
 use smallvec::{SmallVec, smallvec};
 use umbrir_ir_core::eval::{Int, Lane, Lanes, Shape};
 use umbrir_ir_core::spirv::{Decoration, ExecutionMode, FPRoundingMode};
-use umbrir_ir_core::{CallGraph, Effects, Module, Op, Table, Type, Value};
+use umbrir_ir_core::{CallGraph, Effects, Module, Note, Op, Table, Type, Value};
 
 use crate::interface::Varying;
 use crate::launch::{self, Launch};
@@ -25,6 +26,9 @@ use crate::outcome::site;
 use crate::program::Program;
 use crate::races::Races;
 use crate::{Event, Hazard, HazardKind, Host, Inputs, Limits, Outcome, Result, Step, Stop};
+
+/// Handling so many cells, or doing work that takes as long, counts as one more step.
+const CELLS_PER_STEP: usize = 16;
 
 /// Some invocations of one subgroup.
 #[derive(Clone, Copy, Debug, Default)]
@@ -87,6 +91,8 @@ pub struct Machine<'a> {
     races: Races,
     /// The size of the narrowest scalar, by which races in buffers are tracked.
     granule: usize,
+    /// Whether `Uniform` memory may be a storage buffer.
+    has_buffer_blocks: bool,
     reported: HashSet<(HazardKind, Value)>,
     /// The output variables, each with its object.
     outputs: Vec<(Varying, usize)>,
@@ -130,6 +136,9 @@ impl<'a> Machine<'a> {
             allocated: 0,
             races: Races::new(launch.invocations, launch.subgroup_size),
             granule: widths.filter(|&bytes| bytes != 0).min().unwrap_or(4),
+            has_buffer_blocks: m
+                .all_annotations()
+                .any(|it| matches!(it.note, Note::Decoration(Decoration::BufferBlock, _))),
             reported: HashSet::new(),
             outputs: Vec::new(),
             used: None,
@@ -182,7 +191,8 @@ impl<'a> Machine<'a> {
     }
 
     fn refuse_other_rounding(&self) -> Result {
-        match self.m.decoration(self.m[self.inst].attrs, Decoration::FPRoundingMode) {
+        let attrs = Some(self.m[self.inst].attrs).filter(|&attrs| self.m.is_decorated(attrs));
+        match attrs.and_then(|attrs| self.m.decoration(attrs, Decoration::FPRoundingMode)) {
             Some(mode) if mode != [FPRoundingMode::RTE as u32] => {
                 Err(Stop::Unsupported("an FPRoundingMode other than RTE".into()))
             }
@@ -211,7 +221,7 @@ impl<'a> Machine<'a> {
             }
             cells += self.register(value).size + 1;
         }
-        self.spend(self.active.mask.count_ones() as usize * (1 + cells / 32))
+        self.spend(self.active.mask.count_ones() as usize * (1 + cells / CELLS_PER_STEP))
     }
 
     fn make_register(&mut self, value: Value) -> Result {
@@ -245,14 +255,20 @@ impl<'a> Machine<'a> {
         if self.outcome.steps > self.limits.steps {
             return Err(Stop::StepLimit(self.limits.steps));
         }
-        self.reserve::<u8>(0)
+        if self.allocated.saturating_add(self.races.footprint()) > self.limits.memory {
+            return Err(Stop::MemoryLimit);
+        }
+        Ok(())
     }
 
     /// Accounts for `count` items before they are allocated.
     fn reserve<T>(&mut self, count: usize) -> Result {
-        self.allocated = self.allocated.saturating_add(count.saturating_mul(size_of::<T>()));
-        let total = self.allocated.saturating_add(self.races.footprint());
-        if total > self.limits.memory { Err(Stop::MemoryLimit) } else { Ok(()) }
+        let bytes = count.saturating_mul(size_of::<T>());
+        self.allocated = self.allocated.saturating_add(bytes);
+        if self.allocated > self.limits.memory {
+            return Err(Stop::MemoryLimit);
+        }
+        self.spend(bytes / size_of::<Lane>() / CELLS_PER_STEP)
     }
 
     fn register(&self, value: Value) -> Register {

@@ -7,7 +7,7 @@ use umbrir_ir_core::eval::{FromLane, IntoLane, Lane, Lanes};
 use umbrir_ir_core::spirv::{self, BuiltIn, Decoration, ExecutionModel, StorageClass};
 use umbrir_ir_core::{Op, Value};
 
-use super::Machine;
+use super::{CELLS_PER_STEP, Machine};
 use crate::launch::QUAD;
 use crate::memory::Object;
 use crate::outcome::text_of;
@@ -37,7 +37,7 @@ impl Machine<'_> {
     fn take_outputs(&mut self, invocation: usize, taken: &mut BTreeMap<Slot, Scalar>) {
         for (varying, object) in &self.outputs {
             if invocation < varying.copies(self.launch.invocations)
-                && let Object::Cells(cells) = &mut self.memory.objects[*object]
+                && let Object::Cells(cells) = &mut self.memory[*object]
             {
                 for ((slot, ty), cell) in varying.cells(invocation).zip(cells.of(invocation)) {
                     taken.extend(cell.take().map(|bits| (slot, Scalar::of(&self.m[ty], bits))));
@@ -76,7 +76,8 @@ impl Machine<'_> {
                     slot.owner as usize != invocation || outputs.insert(slot, value).is_some()
                 });
                 self.spend(
-                    self.outputs.iter().map(|(it, _)| it.cells(0).count()).sum::<usize>() / 4,
+                    self.outputs.iter().map(|(it, _)| it.cells(0).count()).sum::<usize>()
+                        / CELLS_PER_STEP,
                 )?;
                 self.take_outputs(invocation, &mut outputs);
                 self.event(invocation, Event::Vertex { stream, outputs })?;
@@ -97,7 +98,7 @@ impl Machine<'_> {
     /// From here on, only a volatile `HelperInvocation` has a defined value.
     fn demote(&mut self, invocation: usize) -> Result {
         let m = self.m;
-        self.spend(m.variables.len() / 4)?;
+        self.spend(m.variables.len() / CELLS_PER_STEP)?;
         for &variable in &m.variables {
             let decoration = |wanted| m.decoration(m[variable].attrs, wanted);
             if decoration(Decoration::BuiltIn) == Some(&[BuiltIn::HelperInvocation as u32])

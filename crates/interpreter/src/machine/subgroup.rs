@@ -5,7 +5,7 @@ use umbrir_ir_core::eval::{Int, IntoLane, Lane, Lanes, Numbers, Shape};
 use umbrir_ir_core::spirv::{GroupOperation, Scope};
 use umbrir_ir_core::{Class, Op};
 
-use super::{Active, Machine};
+use super::{Active, CELLS_PER_STEP, Machine};
 use crate::launch::QUAD;
 use crate::values::{apply, evaluate};
 use crate::{Result, Stop};
@@ -54,7 +54,7 @@ impl Machine<'_> {
         if has_scope && self.arg(0, self.active.first) != [Some(Scope::Subgroup as u64)] {
             return Err(Stop::Unsupported(format!("`{}` beyond a subgroup", op.info().name)));
         }
-        self.spend(self.active.count().pow(2) / 8)?;
+        self.spend(self.active.count().pow(2) / CELLS_PER_STEP)?;
         self.each(|machine, invocation| machine.lane_result(op, invocation))
     }
 
