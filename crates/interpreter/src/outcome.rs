@@ -5,7 +5,7 @@ use std::fmt;
 
 use thiserror::Error;
 use umbrir_ir_core::eval::Lane;
-use umbrir_ir_core::{Module, Op, Value, spirv, string_bytes};
+use umbrir_ir_core::{Module, Op, TypeKind, Value, spirv, string_bytes};
 
 use crate::{Binding, Image, Scalar, Slot};
 
@@ -165,6 +165,9 @@ impl Stop {
         let text = |value: Value| text_of(module, value);
         Self::Unsupported(match (module.carried_opcode(inst), module.args(inst)) {
             (Some(spirv::Op::ExtInst), &[set, ..]) => format!("the instructions of {}", text(set)),
+            (Some(_), _) if let TypeKind::Opaque { opcode, .. } = module[module.ty(inst)].kind => {
+                format!("Op{opcode:?}")
+            }
             (Some(opcode), _) => format!("Op{opcode:?}"),
             (None, _) => format!("`{}`", module.info(inst).name),
         })

@@ -25,8 +25,8 @@ const BUFFER_BYTES: u64 = 256 << 10;
 const TOTAL_BYTES: usize = 16 << 20;
 /// How many elements of an array of descriptors are given.
 const DESCRIPTORS: u64 = 8;
-/// How many allocations of one type pointers lead to, before they lead back to those.
-const ALLOCATIONS: usize = 2;
+/// How many allocations of one type pointers lead to.
+const ALLOCATIONS: usize = 4;
 /// How far a run-time array goes past the constant indices and the invocations' ids.
 const SPARE_ELEMENTS: [u64; 4] = [8, 32, 32, 128];
 const BYTES_PER_STEP: usize = 16;
@@ -48,6 +48,8 @@ struct Generator<'a> {
     /// The addresses that each type of pointer has, and those that are yet to be filled.
     allocations: HashMap<Type, Vec<u64>>,
     unfilled: VecDeque<(u64, Type)>,
+    /// The address of the allocation that is being filled, or zero.
+    filling: u64,
     next_address: u64,
     /// What has been made so far, roughly in bytes.
     total: &'a mut usize,
@@ -86,11 +88,13 @@ impl Survey<'_> {
             inputs: inputs.clone(),
             allocations: HashMap::new(),
             unfilled: VecDeque::new(),
+            filling: 0,
             next_address: 1 << 32,
             total,
         };
         self.variables.iter().try_for_each(|&variable| generator.variable(variable))?;
         while let Some((address, ty)) = generator.unfilled.pop_front() {
+            generator.filling = address;
             let bytes = generator.allocation(ty)?;
             generator.inputs.device.insert(address, bytes);
         }
@@ -312,10 +316,13 @@ impl Generator<'_> {
         }
     }
 
+    /// Memory only points to higher addresses, or is null, so that lists and trees end.
     fn address_of(&mut self, ty: Type) -> u64 {
         let known = self.allocations.entry(ty).or_default();
-        if known.len() == ALLOCATIONS {
-            return known[self.numbers.rng.random_range(0..ALLOCATIONS)];
+        let higher = &known[known.partition_point(|&it| it <= self.filling)..];
+        let rng = &mut self.numbers.rng;
+        if known.len() == ALLOCATIONS || !higher.is_empty() && rng.random_bool(0.25) {
+            return higher.choose(rng).copied().unwrap_or(0);
         }
         self.next_address += 2 * BUFFER_BYTES;
         known.push(self.next_address);

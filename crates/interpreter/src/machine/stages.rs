@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smallvec::smallvec;
 use umbrir_ir_core::eval::{FromLane, IntoLane, Lane, Lanes};
-use umbrir_ir_core::spirv::{self, BuiltIn, Decoration, ExecutionModel, StorageClass};
+use umbrir_ir_core::spirv::{BuiltIn, Decoration, ExecutionModel, Op as Carried, StorageClass};
 use umbrir_ir_core::{Op, Value};
 
 use super::{CELLS_PER_STEP, Machine};
@@ -189,8 +189,16 @@ impl Machine<'_> {
     pub(super) fn carried(&mut self, invocation: usize) -> Result<Lanes> {
         let (m, inst) = (self.m, self.inst);
         match (m.carried_opcode(inst), m.args(inst)) {
-            (Some(spirv::Op::Nop), _) => {}
-            (Some(spirv::Op::ExtInst), &[set, _, format, ref values @ ..])
+            // No two fragments of a run are of the same pixel.
+            (
+                Some(
+                    Carried::Nop
+                    | Carried::BeginInvocationInterlockEXT
+                    | Carried::EndInvocationInterlockEXT,
+                ),
+                _,
+            ) => {}
+            (Some(Carried::ExtInst), &[set, _, format, ref values @ ..])
                 if text_of(m, set) == "NonSemantic.DebugPrintf" =>
             {
                 let values =

@@ -1,67 +1,12 @@
-//! `umbrir opt` and `umbrir passes`, as a user runs them.
+//! `umbrir opt` and `umbrir passes`.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
-use std::process::Output;
 
-use tempfile::TempDir;
 use umbrir_driver_glue::{Options, PASSES, optimize};
 use umbrir_tests::{fixture, modules_in, shaders};
 
-const LIGHTING: &str = "lighting.frag";
-
-/// A folder to run in, which starts with the lighting shader as `in.spv`.
-struct Sandbox(TempDir);
-
-impl Sandbox {
-    fn new() -> Self {
-        let sandbox = Self(TempDir::new().unwrap());
-        sandbox.write("in.spv", binary(LIGHTING));
-        sandbox
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    fn names_in(&self, folder: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.path(folder)).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-
-    /// Runs `umbrir`, which must exit with `code`.
-    #[track_caller]
-    fn pipe(&self, code: i32, arguments: &str, input: &[u8]) -> Output {
-        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_umbrir"));
-        command.current_dir(&self.0).args(arguments.split_whitespace()).write_stdin(input);
-        command.assert().code(code).get_output().clone()
-    }
-
-    /// Runs `umbrir`, which must exit with `code` and only print to standard error; returns that.
-    #[track_caller]
-    fn run(&self, code: i32, arguments: &str) -> String {
-        let output = self.pipe(code, arguments, &[]);
-        assert_eq!(output.stdout, []);
-        String::from_utf8(output.stderr).unwrap()
-    }
-}
-
-fn binary(name: &str) -> Vec<u8> {
-    fs::read(shaders().join(format!("{name}.spv"))).unwrap()
-}
+use crate::{LIGHTING, Sandbox, assert_mentions, binary};
 
 /// What the library makes of a fixture.
 fn after(passes: &str, name: &str) -> Vec<u8> {
@@ -76,13 +21,6 @@ fn damaged() -> Vec<u8> {
     let mut bytes = binary(LIGHTING);
     bytes.extend((4 << 16 | 61u32).to_le_bytes());
     bytes
-}
-
-#[track_caller]
-fn assert_mentions(message: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(message.contains(part), "no `{part}` in: {message}");
-    }
 }
 
 #[test]
