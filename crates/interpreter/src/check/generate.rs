@@ -281,13 +281,18 @@ impl Generator<'_> {
 
     fn fill(&mut self, ty: Type, at: Placement, bytes: &mut Vec<u8>) -> Result {
         let (m, program) = (self.survey.m, self.program);
+        let mut put = |value: &[u8]| {
+            let start = at.offset as usize;
+            bytes.resize(bytes.len().max(start + value.len()), 0);
+            bytes[start..][..value.len()].copy_from_slice(value);
+            Ok(())
+        };
+        if let Some(pointer) = self.as_pointer(ty) {
+            return put(&self.address_of(pointer).to_le_bytes());
+        }
         let is_runtime_array = matches!(m[ty].kind, TypeKind::RuntimeArray { .. });
         let Some(length) = program.length(ty).or(is_runtime_array.then_some(self.elements)) else {
-            let (start, size) = (at.offset as usize, byte_size(m, ty));
-            let bits = self.scalar(ty).to_le_bytes();
-            bytes.resize(bytes.len().max(start + size), 0);
-            bytes[start..][..size].copy_from_slice(&bits[..size]);
-            return Ok(());
+            return put(&self.numbers.scalar(&m[ty]).to_le_bytes()[..byte_size(m, ty)]);
         };
         for index in 0..length {
             self.count(1)?;
@@ -300,20 +305,14 @@ impl Generator<'_> {
         Ok(())
     }
 
-    /// Where a shader makes pointers from integers, those of 64 bits are mostly addresses.
-    fn scalar(&mut self, ty: Type) -> u64 {
-        let (m, rng) = (self.survey.m, &mut self.numbers.rng);
-        let is_long = m[ty].class == Class::Int && m[ty].bits == 64;
-        let pointer = match m.types.pointer(ty) {
-            None if is_long && rng.random_bool(0.9) => {
-                self.survey.made_pointers.choose(rng).copied()
-            }
-            pointer => pointer.map(|_| ty),
-        };
-        match pointer {
-            Some(pointer) => self.address_of(pointer),
-            None => self.numbers.scalar(&m[ty]),
+    /// The type of the pointer that a value stands for. Where a shader makes pointers from
+    /// integers, most that have 64 bits in all do.
+    fn as_pointer(&mut self, ty: Type) -> Option<Type> {
+        let (data, rng) = (&self.survey.m[ty], &mut self.numbers.rng);
+        if data.class == Class::Int && matches!((data.bits, data.lanes), (64, 1) | (32, 2)) {
+            return self.survey.made_pointers.choose(rng).copied().filter(|_| rng.random_bool(0.9));
         }
+        matches!(data.kind, TypeKind::Pointer { .. }).then_some(ty)
     }
 
     /// Memory only points to higher addresses, or is null, so that lists and trees end.
