@@ -50,6 +50,7 @@ pub enum Action {
     Declare,
     Point,
     Store,
+    Interleave,
     Copy,
     Call,
     Atomic,
@@ -105,7 +106,8 @@ fn action() -> impl Strategy<Value = Shape> {
     use Action::*;
     const ACTIONS: &[Action] = &[
         Mark, Mark, Observe, Observe, Observe, Compute, Compute, Repeat, Declare, Declare, Point,
-        Store, Store, Store, Store, Copy, Call, Call, Call, Atomic, Subgroup, Exchange, Annotate,
+        Store, Store, Store, Store, Interleave, Copy, Call, Call, Call, Atomic, Subgroup, Exchange,
+        Annotate,
     ];
     select(ACTIONS).prop_map(Shape::Action)
 }

@@ -13,7 +13,7 @@ use crate::recipe::Region;
 /// Where the current region may be left to, and how it runs.
 #[derive(Clone, Copy, Default)]
 pub struct Exits {
-    /// The merge of the selection whose arm this is, or the next case of the switch.
+    /// In an arm of a selection, its merge or its other arm. In a case, the next one.
     pub sibling: Option<Label>,
     pub switch_merge: Option<Label>,
     pub loop_merge: Option<Label>,
@@ -168,7 +168,10 @@ impl Generator {
             }
             self.begin(labels[index]);
             // Skipping the rest of an arm would split the invocations that have a barrier ahead.
-            let sibling = (!is_uniform).then_some(merge);
+            let mut sibling = (!is_uniform).then_some(merge);
+            if is_tangled && index == 0 && arms.contains(&labels[1]) && self.dice.one_in(2) {
+                sibling = Some(labels[1]);
+            }
             self.nested(Exits { sibling, is_uniform, ..self.exits }, region);
             let later = &labels[index + 1..];
             if is_tangled && !later.is_empty() && !self.dice.one_in(5) {

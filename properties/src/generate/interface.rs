@@ -11,7 +11,7 @@ use spirv::{
 
 use super::Generator;
 use super::memory::Place;
-use super::types::{BOOL, F32, I32, MATRIX, PAIR, Ty, U32, int};
+use super::types::{ALIGNMENT, BOOL, F32, I32, MATRIX, PAIR, Ty, U32, int};
 use super::values::Value;
 
 /// The size of the workgroup.
@@ -164,14 +164,27 @@ impl Generator {
         let index = Place::new(self.interface.invocation_index, U32, StorageClass::Input);
         let index = self.load(&index).id;
         self.function.invocation = index;
-        let slot = self.storage(0).element(index);
-        let alias = Place::new(self.interface.alias, ALIAS, self.alias_class().0);
-        let mut places =
-            vec![self.uniforms(), self.tile(index), self.member(&alias, 0).element(index)];
+        let (slot, alias) = self.slot_and_alias();
+        let mut places = vec![self.uniforms(), self.tile(index), alias];
         // A slot is never accessed whole, which its narrow members may not allow.
         places.extend((0..SLOT.members().len() as u32).map(|it| self.member(&slot, it)));
         places.extend(self.interface.privates.iter().cloned());
         self.scope.places.extend(places);
+    }
+
+    fn slot_and_alias(&mut self) -> (Place, Place) {
+        let alias = Place::new(self.interface.alias, ALIAS, self.alias_class().0);
+        let invocation = self.function.invocation;
+        (self.storage(0).element(invocation), self.member(&alias, 0).element(invocation))
+    }
+
+    /// Two places in the buffer that start at the same byte, through different variables.
+    pub fn overlapping_places(&mut self) -> [Place; 2] {
+        let (slot, alias) = self.slot_and_alias();
+        let members = SLOT.members();
+        let index = self.dice.below(members.len() as u32);
+        let offset: u32 = members[..index as usize].iter().map(|it| it.size()).sum();
+        [self.member(&slot, index), self.member(&alias, offset / ALIGNMENT)]
     }
 
     fn storage(&mut self, member: u32) -> Place {

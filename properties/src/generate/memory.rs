@@ -213,6 +213,10 @@ impl Generator {
             self.store_earlier_narrow_value();
         }
         let place = self.any_place();
+        self.overwrite(&place);
+    }
+
+    fn overwrite(&mut self, place: &Place) {
         let value = if self.is_storage_only(place.ty) {
             let (wide, narrow) = (self.expression(I32), self.type_id(place.ty));
             let op = self.conversion(I32, place.ty);
@@ -220,7 +224,27 @@ impl Generator {
         } else {
             self.expression(place.ty)
         };
-        self.store(&place, value);
+        self.store(place, value);
+    }
+
+    /// Loads and stores in turn at two places, which may well be the same memory.
+    pub fn interleave(&mut self) {
+        let places = if self.dice.one_in(2) {
+            self.overlapping_places()
+        } else {
+            let first = self.any_place();
+            [self.place_within(first.ty, |it| !it.is_read_only).expect("`first` fits"), first]
+        };
+        let (places, mut loaded) = (places.map(|it| self.pointed_at(&it)), Vec::new());
+        for _ in 0..self.dice.below(7) {
+            let place = self.dice.pick(&places);
+            if self.dice.one_in(2) {
+                self.overwrite(&place);
+            } else {
+                loaded.push(self.load(&place));
+            }
+        }
+        loaded.into_iter().for_each(|value| self.observe(value));
     }
 
     pub fn copy(&mut self) {

@@ -1,7 +1,7 @@
 //! Turns a recipe into a SPIR-V compute shader that terminates and has defined results.
 //!
 //! The SPIR-V is built with `rspirv` and owes nothing to umbrir's IR or writer: values are in scope
-//! by dominance, and blocks are connected in any way that the structured rules allow.
+//! by dominance, and blocks are connected in any way that `spirv-val` accepts.
 
 mod annotations;
 mod arithmetic;
@@ -109,6 +109,7 @@ impl Generator {
             Action::Declare => self.declare_something(),
             Action::Point => self.keep_pointer(),
             Action::Store => self.store_something(),
+            Action::Interleave => self.interleave(),
             Action::Copy => self.copy(),
             Action::Call => self.call(),
             Action::Atomic => self.atomic(),
