@@ -1,5 +1,7 @@
 //! The shapes on which a property has failed, cut down to what matters.
 
+mod common;
+
 use anyhow::Result;
 use rspirv::binary::Assemble;
 use rspirv::dr::Builder;
@@ -7,22 +9,8 @@ use spirv::{
     AddressingModel, Capability, ExecutionMode, ExecutionModel, FunctionControl, LoopControl,
     MemoryModel, SelectionControl,
 };
-use umbrir_driver_glue::ir::{Module, Op, text};
+use umbrir_driver_glue::ir::{Module, Op};
 use umbrir_properties::{Judge, Validation};
-
-const PREAMBLE: &str = r#"
-    version 1.5
-    capability Shader
-    capability ShaderNonUniform
-    %invocation: ptr<Input, i32> = var [BuiltIn(LocalInvocationIndex)]
-    type $words = struct<array<i32, 8, stride 4>> [0: Offset(0), Block]
-    %buffer: ptr<StorageBuffer, $words> = var [DescriptorSet(0), Binding(0)]
-    entry GLCompute @main "main" %invocation, %buffer
-    mode @main LocalSize 8, 1, 1
-    fn @main() {
-      %index: i32 = load %invocation
-      %out: ptr<StorageBuffer, i32> = chain %buffer, i32(0), %index
-"#;
 
 /// What a block heads. Blocks are named by their positions.
 #[derive(Clone, Copy)]
@@ -109,10 +97,9 @@ fn a_storage_only_integer_crosses_a_join_as_a_wider_one() -> Result<()> {
     Ok(())
 }
 
-/// Takes a compute shader with this code through `passes`, SPIR-V and text, and compares the
-/// results. The code has `%index`, its invocation's, and `%out`, a pointer to a word of its own.
+/// Takes a shader through `passes`, SPIR-V and text, and compares its results.
 fn survives(passes: &str, code: &str) -> Result<()> {
-    let mut module = text::parse(&format!("{PREAMBLE}{code}\nreturn\n}}"))?;
+    let mut module = common::shader(code);
     let judge = Judge::new(&module, 0, Validation::OFF)?;
     judge.passes(&mut module, passes)?;
     judge.text_trip(&judge.spirv_trip(&module)?).map(drop)
