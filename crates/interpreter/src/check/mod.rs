@@ -78,6 +78,8 @@ struct Entry {
     rounds: Vec<Round>,
     /// Why the other inputs gave no result.
     stops: BTreeMap<Stop, usize>,
+    /// How many runs came to their end, kept as rounds or not.
+    finished: usize,
     writes: bool,
 }
 
@@ -123,7 +125,8 @@ fn attempt(
 impl Entry {
     fn new(module: &Module, index: usize, options: &Options) -> Self {
         let point = module.entry_points[index].clone();
-        let mut entry = Self { point, rounds: Vec::new(), stops: BTreeMap::new(), writes: true };
+        let mut entry =
+            Self { point, rounds: Vec::new(), stops: BTreeMap::new(), finished: 0, writes: true };
         match Survey::new(module, index) {
             Ok(survey) => entry.play(&survey, options),
             Err(stop) => entry.stops = [(stop, 1)].into(),
@@ -165,6 +168,7 @@ impl Entry {
         });
         // That nothing was written is worth comparing, but must not use up the rounds.
         let has_room = self.rounds.len() < options.rounds.div_ceil(2) as usize;
+        self.finished += usize::from(round.is_ok());
         match round {
             Ok(round) => self.rounds.extend((round.observed > 0 || has_room).then_some(round)),
             Err(stop) => *self.stops.entry(stop).or_default() += 1,
@@ -215,7 +219,7 @@ impl Entry {
             }
         }
         let commonest = self.stops.iter().max_by_key(|&(_, count)| count);
-        let commonest = commonest.filter(|&(_, &count)| count > self.rounds.len()).map(|it| it.0);
+        let commonest = commonest.filter(|&(_, &count)| count > self.finished).map(|it| it.0);
         Verdict::CannotTell(match (self.unsupported(), excuse, commonest) {
             (Some(stop), ..) => Reason::Stopped(stop.clone()),
             _ if !self.writes => Reason::WritesNothing,
