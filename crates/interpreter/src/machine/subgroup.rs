@@ -7,7 +7,7 @@ use umbrir_ir_core::{Class, Op};
 
 use super::{Active, CELLS_PER_STEP, Machine};
 use crate::launch::QUAD;
-use crate::values::{apply, evaluate};
+use crate::values::{apply, evaluate, is_nan};
 use crate::{Result, Stop};
 
 const BOOL: Shape = Shape { bits: 1, rows: 1, columns: 1 };
@@ -143,6 +143,11 @@ impl Machine<'_> {
             reduction(op, shape.bits).ok_or_else(|| Stop::unsupported(self.m, self.inst))?;
         Ok(match self.scanned(lane)? {
             Some(lanes) if self.among(lanes).mask == 0 => smallvec![identity; shape.count()],
+            // These give a NaN only if all values are NaN, and SPIR-V leaves that undefined.
+            Some(lanes) if matches!(by, Op::Nmin | Op::Nmax) => {
+                let extreme = self.fold(by, shape, 1, lanes).into_iter();
+                extreme.map(|lane| lane.filter(|&bits| !is_nan(bits, shape.bits))).collect()
+            }
             Some(lanes) => self.fold(by, shape, 1, lanes),
             None => self.undefined()?,
         })

@@ -57,3 +57,10 @@ fn ballots_reach_the_last_of_128_lanes() {
     let outcome = run(&compute(128, "", body), &inputs, Limits::default()).unwrap();
     assert_eq!(outcome.words(DATA), Vec::from_iter((1..=128).map(Some)));
 }
+
+#[test]
+fn the_minimum_of_nothing_but_nans_is_undefined() {
+    let body = "%f: f32 = bitcast %x\n%m: f32 = group_fmin i32(3), %f, 1\n%r: i32 = bitcast %m";
+    let [nan, two] = [f32::NAN, 2.0].map(f32::to_bits);
+    assert_eq!(results("", body, &[nan, two, nan]), [None, Some(two), Some(two)]);
+}
