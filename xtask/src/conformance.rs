@@ -22,6 +22,7 @@ pub fn run() -> Result<()> {
 }
 
 /// Validates each fixture as it is, after `-O0`, and after each pass alone; `optimize` is `-O`.
+/// One that needs legalising has to be valid only after `-O`.
 fn validate_outputs(fixtures: &[Fixture]) -> Result<()> {
     let umbrir = || {
         let mut command = programs::cargo("run", "umbrir-cli");
@@ -44,6 +45,12 @@ fn validate_outputs(fixtures: &[Fixture]) -> Result<()> {
     let (mut seen, mut invalid) = (HashSet::new(), 0);
     for fixture in fixtures {
         let environment = environment(fixture)?;
+        let optimised = [outputs.join("optimize")];
+        if fixture.is_illegal() {
+            let verdict = validate(&fixture.binary_in(&fixtures::folder()), environment);
+            ensure!(verdict.is_err(), "{} needs no legalising", fixture.name.display());
+        }
+        let folders = if fixture.is_illegal() { &optimised[..] } else { &folders };
         for path in folders.iter().map(|folder| fixture.binary_in(folder)) {
             if seen.insert(fs::read(&path)?)
                 && let Err(error) = validate(&path, environment)

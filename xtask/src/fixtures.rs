@@ -66,6 +66,11 @@ impl Fixture {
         folder.join(&self.name).with_added_extension("spv")
     }
 
+    /// Whether it is an HLSL compiler's raw output, which only legalisation makes valid.
+    pub fn is_illegal(&self) -> bool {
+        self.name.starts_with("illegal")
+    }
+
     pub fn is_for_opengl(&self) -> bool {
         self.arguments.iter().any(|it| it == "-G")
     }

@@ -2,8 +2,8 @@
 
 use umbrir_ir_core::{Module, Progress};
 use umbrir_opt_passes::opt::{
-    branches, composites, dead_code, dead_globals, fold, inline, localise, number, promote, rules,
-    simplify, split,
+    branches, composites, dead_code, dead_globals, fold, inline, legalise, localise, number,
+    promote, rules, simplify, split,
 };
 use umbrir_opt_passes::pipeline;
 
@@ -66,6 +66,11 @@ pub static PASSES: &[Pass] = &[
             inline::run(module, inline::Options { growth: options[0] })
         })
     },
+    pass(
+        "legalise",
+        "Make unoptimised HLSL output name its resources as Vulkan requires",
+        |m, _| legalise::run(m),
+    ),
     pass("localise", "Move private variables into the entry points that use them", |m, _| {
         localise::run(m)
     }),

@@ -22,6 +22,7 @@
 mod attrs;
 mod builder;
 mod calls;
+mod casts;
 mod constants;
 mod control;
 pub mod eval;

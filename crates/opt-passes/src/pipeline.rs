@@ -2,14 +2,28 @@
 
 use umbrir_ir_core::{Module, Progress};
 
-use crate::opt::{dead_code, dead_globals, inline, localise, promote, simplify, split};
+use crate::opt::{dead_code, dead_globals, inline, legalise, localise, promote, simplify, split};
 
 /// Each round can make the indices of more variables constant; real shaders need two at most.
 const ROUND_LIMIT: usize = 4;
+const LEGALISE_RETRIES: usize = 2;
 
 /// Optimises a module. `observe` sees it after each pass that changed it, with the pass's name.
 pub fn optimize(module: &mut Module, observe: &mut dyn FnMut(&'static str, &Module)) -> Progress {
     let mut run = Run { module, observe, progress: Progress(false) };
+    let was_illegal = run.pass("legalise", legalise::run);
+    optimize_once(&mut run);
+    // Only optimising shows which resource some branches and loops choose.
+    for _ in 0..LEGALISE_RETRIES {
+        if !was_illegal || !run.pass("legalise", legalise::run) {
+            break;
+        }
+        optimize_once(&mut run);
+    }
+    run.progress
+}
+
+fn optimize_once(run: &mut Run<'_>) {
     run.pass("inline", |module| inline::run(module, inline::Options::DEFAULT));
     run.pass("localise", localise::run);
     for round in 0..ROUND_LIMIT {
@@ -32,7 +46,6 @@ pub fn optimize(module: &mut Module, observe: &mut dyn FnMut(&'static str, &Modu
         }
     }
     run.pass("dead-globals", dead_globals::run);
-    run.progress
 }
 
 struct Run<'a> {

@@ -57,7 +57,7 @@ impl Reader<'_> {
         {
             return self.alias(raw, operand);
         }
-        if let Err(error) = self.m.check_types(inst) {
+        if let Err(error) = self.check_or_mend(inst) {
             let is_carried =
                 |value: &Value| self.m[self.m.ty(*value)].contents.contains(Contents::CARRIED);
             let has_carried_type = is_carried(&inst) || self.m.args(inst).iter().any(is_carried);
@@ -151,7 +151,7 @@ impl Reader<'_> {
         let (([callee], args), ty) = (raw.split()?, self.type_of(raw.ty)?);
         let call = self.decode(Op::Call, ty, args)?;
         self.m[call].link = self.named(callee, Op::Function, "a function")?;
-        self.m.check_types(call)?;
+        self.check_or_mend(call)?;
         self.m.place(call, self.cursor);
         self.finish(raw, call, ty);
         self.calls.push((call, raw.at));

@@ -15,6 +15,7 @@ mod function;
 mod generated;
 mod globals;
 mod grammar;
+mod hlsl;
 mod instruction;
 mod reader;
 mod scan;

@@ -39,7 +39,8 @@ fn is_visible(instruction: &Instruction) -> bool {
 
 #[test]
 fn the_interface_survives_with_its_names_and_decorations() {
-    for fixture in fixtures() {
+    // Legalisation gives that one's counter the layout that it lacks.
+    for fixture in fixtures().into_iter().filter(|it| it.name != "illegal/buffers.hlsl") {
         let expected = interface(&Spirv::parse(&fixture.words));
         for passes in pass_lists() {
             let actual = interface(&Spirv::parse(&after(passes, &fixture)));

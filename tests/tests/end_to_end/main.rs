@@ -3,6 +3,7 @@
 mod features;
 mod inspect;
 mod interface;
+mod legalisation;
 mod trips;
 
 use umbrir_driver_glue::{Options, PASSES, optimize};

@@ -132,8 +132,10 @@ fn no_pass_changes_what_our_shaders_compute() {
     }
     let report = sandbox.run(0, "opt all --check");
     let unsure = report.lines().filter(|line| line.contains(".spv: cannot tell"));
-    let unexplained: Vec<&str> =
-        unsure.filter(|line| !line.contains("the interpreter cannot run")).collect();
+    // What needs legalising has no meaning until then.
+    let is_explained =
+        |line: &str| line.contains("the interpreter cannot run") || line.contains("illegal");
+    let unexplained: Vec<&str> = unsure.filter(|line| !is_explained(line)).collect();
     assert_eq!(unexplained, [""; 0]);
     assert_mentions(&report, &["trace.rgen.spv: cannot tell", "same, of"]);
 }

@@ -1,6 +1,5 @@
 //! The type rules that the op table names, because they relate several operands.
 
-use hashbrown::HashSet;
 use spirv::{MemoryAccess, StorageClass};
 
 use crate::{Class, Module, Op, Type, TypeKind, Value};
@@ -63,25 +62,7 @@ pub fn reduction(m: &Module, inst: Value) -> bool {
 }
 
 pub fn copy_logical(m: &Module, inst: Value) -> bool {
-    let mut pending = vec![(m.ty(inst), m.ty(m.args(inst)[0]))];
-    let mut seen = HashSet::new();
-    while let Some((a, b)) = pending.pop() {
-        match (&m[a].kind, &m[b].kind) {
-            _ if a == b || !seen.insert((a, b)) => {}
-            (TypeKind::Struct { members: a }, TypeKind::Struct { members: b })
-                if a.len() == b.len() =>
-            {
-                pending.extend(a.iter().copied().zip(b.iter().copied()));
-            }
-            (TypeKind::Array { element: x, .. }, TypeKind::Array { element: y, .. })
-                if m.member_count(a) == m.member_count(b) =>
-            {
-                pending.push((*x, *y));
-            }
-            _ => return false,
-        }
-    }
-    true
+    m.match_logically(m.ty(inst), m.ty(m.args(inst)[0]))
 }
 
 pub fn resize(m: &Module, inst: Value) -> bool {

@@ -6,6 +6,7 @@ pub mod dead_code;
 pub mod dead_globals;
 pub mod fold;
 pub mod inline;
+pub mod legalise;
 pub mod localise;
 mod locals;
 pub mod number;

@@ -6,6 +6,7 @@ mod dead_code;
 mod dead_globals;
 mod fold;
 mod inline;
+mod legalise;
 mod localise;
 mod number;
 mod pipeline;

@@ -10,6 +10,7 @@ mod returns;
 use umbrir_ir_core::{Builder, Module, Nesting, Op, Progress, Rewrite, Table, Value, Values};
 
 use self::plan::Plan;
+pub(super) use self::returns::unify as unify_returns;
 use super::dead_globals;
 
 /// Inlining makes no nesting deeper than this, which is well within what drivers take.

@@ -10,7 +10,9 @@ mod survey;
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use umbrir_ir_core::{Builder, Flags, Kind, Module, Op, Progress, Rewrite, Table, Value, Values};
+use umbrir_ir_core::{
+    Builder, Flags, Kind, Module, Op, Progress, Rewrite, Table, Type, Value, Values,
+};
 
 use self::survey::Survey;
 use crate::analysis::Chains;
@@ -26,6 +28,11 @@ pub struct Outcome {
 
 /// Runs the pass.
 pub fn run(module: &mut Module) -> Outcome {
+    with_phis_of(module, |_| false)
+}
+
+/// Runs the pass as if the module allowed phis of the types that `is_allowed` accepts.
+pub(super) fn with_phis_of(module: &mut Module, is_allowed: impl Fn(Type) -> bool) -> Outcome {
     let mut pass = Promote {
         survey: Survey::new(module),
         states: Vec::new(),
@@ -38,7 +45,7 @@ pub fn run(module: &mut Module) -> Outcome {
     };
     let mut left_variables = false;
     let progress = module.each_function(|module, function| {
-        let mut progress = pass.survey.run(module, function);
+        let mut progress = pass.survey.run(module, function, &is_allowed);
         let variables = &pass.survey.variables;
         left_variables |= variables.iter().any(|it| !it.is_promotable);
         if variables.iter().any(|it| it.is_promotable) {

@@ -76,14 +76,20 @@ impl Survey {
         }
     }
 
-    pub fn run(&mut self, module: &mut Module, function: Value) -> Progress {
+    pub fn run(
+        &mut self,
+        module: &mut Module,
+        function: Value,
+        is_allowed: impl Fn(Type) -> bool,
+    ) -> Progress {
         self.variables.clear();
         (self.position, self.args) = (0, 0);
         let progress = module.sweep_function(function, |b, inst| self.visit(b, inst));
         let is_affordable = self.args <= ARGS_PER_INST * u64::from(self.position) + SPARE_ARGS;
         for variable in &mut self.variables {
-            let may_have_params =
-                is_affordable && !module[variable.ty].contents.intersects(self.barred);
+            let is_barred =
+                module[variable.ty].contents.intersects(self.barred) && !is_allowed(variable.ty);
+            let may_have_params = is_affordable && !is_barred;
             variable.is_promotable &= may_have_params || !variable.needs_params;
             if let Some(outermost) = variable.read_in_loop.some() {
                 variable.last_read =
