@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 
 use crate::fixtures::{self, Fixture};
 use crate::programs;
+
+const SCALAR_LAYOUT: &str = "--scalar-block-layout";
 
 pub fn run() -> Result<()> {
     // Finding out now spares a build, and one report for each module.
@@ -18,26 +20,29 @@ pub fn run() -> Result<()> {
         fixture.compile()?;
     }
     println!("{} fixtures compile", fixtures.len());
-    validate_outputs(&fixtures)
+    if outputs().exists() {
+        fs::remove_dir_all(outputs())?;
+    }
+    validate_outputs(&fixtures)?;
+    check_interpreter()
+}
+
+/// Where modules are kept, so that one that fails can be looked at.
+fn outputs() -> PathBuf {
+    crate::root().join("target/conformance")
 }
 
 /// Validates each fixture as it is, after `-O0`, and after each pass alone; `optimize` is `-O`.
 /// One that needs legalising has to be valid only after `-O`.
 fn validate_outputs(fixtures: &[Fixture]) -> Result<()> {
-    let umbrir = || {
-        let mut command = programs::cargo("run", "umbrir-cli");
-        command.args(["--quiet", "--"]);
-        command
-    };
+    let umbrir = || programs::cargo_run("umbrir-cli");
     let passes = programs::output(umbrir().arg("passes"))?;
     let passes = passes.lines().filter_map(|line| line.split(' ').next());
     let passes = passes.filter(|name| !name.is_empty()).map(|name| format!("--passes={name}"));
 
-    // Kept, so that a module that fails can be looked at.
-    let outputs = crate::root().join("target/conformance");
     let mut folders = vec![fixtures::folder()];
     for flag in ["-O0".to_owned()].into_iter().chain(passes) {
-        let folder = outputs.join(flag.trim_start_matches("--passes=").trim_start_matches('-'));
+        let folder = outputs().join(flag.trim_start_matches("--passes=").trim_start_matches('-'));
         programs::output(umbrir().args(["opt", &flag, "-o"]).arg(&folder).arg(fixtures::folder()))?;
         folders.push(folder);
     }
@@ -45,15 +50,17 @@ fn validate_outputs(fixtures: &[Fixture]) -> Result<()> {
     let (mut seen, mut invalid) = (HashSet::new(), 0);
     for fixture in fixtures {
         let environment = environment(fixture)?;
-        let optimised = [outputs.join("optimize")];
+        let features = fixture.has_scalar_layout.then_some(SCALAR_LAYOUT);
+        let optimised = [outputs().join("optimize")];
         if fixture.is_illegal() {
-            let verdict = validate(&fixture.binary_in(&fixtures::folder()), environment);
+            let verdict =
+                validate(&fixture.binary_in(&fixtures::folder()), environment, features.as_slice());
             ensure!(verdict.is_err(), "{} needs no legalising", fixture.name.display());
         }
         let folders = if fixture.is_illegal() { &optimised[..] } else { &folders };
         for path in folders.iter().map(|folder| fixture.binary_in(folder)) {
             if seen.insert(fs::read(&path)?)
-                && let Err(error) = validate(&path, environment)
+                && let Err(error) = validate(&path, environment, features.as_slice())
             {
                 eprintln!("{}: {error:#}", path.display());
                 invalid += 1;
@@ -80,7 +87,19 @@ fn environment(fixture: &Fixture) -> Result<&'static str> {
     })
 }
 
-fn validate(path: &Path, environment: &str) -> Result<()> {
-    programs::output(Command::new("spirv-val").args(["--target-env", environment]).arg(path))?;
-    Ok(())
+/// Validates a module, or each in a folder.
+fn validate(path: &Path, environment: &str, features: &[&str]) -> Result<()> {
+    let mut command = Command::new("spirv-val");
+    programs::output(command.args(["--target-env", environment]).args(features).arg(path)).map(drop)
+}
+
+/// Compares the interpreter with lavapipe. A driver may do anything with an invalid module, so the
+/// cases are validated first.
+fn check_interpreter() -> Result<()> {
+    let checker = || programs::cargo_run("umbrir-conformance");
+    let cases = outputs().join("cases");
+    programs::run(checker().arg("--save").arg(&cases))?;
+    validate(&cases, "vulkan1.3", &[SCALAR_LAYOUT, "--allow-vulkan-32-bit-bitwise"])?;
+    // Mesa's cache hands back code that was compiled for another vector width, which crashes.
+    programs::run(checker().env("MESA_SHADER_CACHE_DISABLE", "true"))
 }

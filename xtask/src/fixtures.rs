@@ -16,6 +16,8 @@ pub struct Fixture {
     pub name: PathBuf,
     program: String,
     arguments: Vec<String>,
+    /// Whether it needs Vulkan's `scalarBlockLayout` feature.
+    pub has_scalar_layout: bool,
 }
 
 pub fn folder() -> PathBuf {
@@ -58,7 +60,8 @@ impl Fixture {
             .filter(|it| it == "glslang" || it == "spirv-as")
             .context("the first line must be a comment with a glslang or spirv-as command")?;
         let name = path.strip_prefix(folder())?.to_owned();
-        Ok(Self { name, program, arguments: command.collect() })
+        let has_scalar_layout = source.contains("GL_EXT_scalar_block_layout");
+        Ok(Self { name, program, arguments: command.collect(), has_scalar_layout })
     }
 
     /// The path of its SPIR-V, in [`folder`] or a folder that mirrors it.

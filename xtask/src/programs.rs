@@ -33,6 +33,13 @@ pub fn cargo(subcommand: &str, package: &str) -> Command {
     command
 }
 
+/// A command that runs a package's program, ready for that program's arguments.
+pub fn cargo_run(package: &str) -> Command {
+    let mut command = cargo("run", package);
+    command.args(["--quiet", "--"]);
+    command
+}
+
 /// Fails with advice on installing a Khronos tool, unless it runs.
 pub fn require(program: &str) -> Result<()> {
     output(Command::new(program).arg("--version")).map(drop)

@@ -3,6 +3,7 @@
 mod features;
 mod inspect;
 mod interface;
+mod joins;
 mod legalisation;
 mod trips;
 
