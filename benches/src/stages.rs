@@ -11,8 +11,8 @@ use umbrir_spirv_frontend::read;
 use umbrir_tests::{instruction_count, modules_in, shaders};
 
 /// One round of the default pipeline. Each pass is timed on what those before it leave.
-const ROUND: [&str; 7] =
-    ["inline", "localise", "split", "promote", "simplify", "dead-code", "dead-globals"];
+const ROUND: &str = "legalise inline localise split promote simplify dead-code \
+                     tables reshape unroll vectorise hoist dead-globals";
 
 fn main() {
     let inputs = modules_in(&env::var_os("UMBRIR_BENCH_MODULES").map_or_else(shaders, Into::into));
@@ -28,7 +28,7 @@ fn main() {
     }
 
     group.bench_function("read", |b| b.iter(|| each(&inputs, |it| read(&it.words))));
-    for name in ROUND {
+    for name in ROUND.split(' ') {
         let pass: Pipeline = name.parse().expect("the pass exists");
         let run = |modules: &mut Vec<Module>| each(modules, |module| pass.run(module));
         group.bench_function(name, |b| {

@@ -10,12 +10,6 @@ const UNCHECKED: &[(&[Op], &str)] = &[
     (&[Op::FmaFused], "lavapipe lacks VK_KHR_shader_fma"),
 ];
 
-/// Every op, as the generated reference lists them.
-pub fn all_ops() -> impl Iterator<Item = Op> {
-    let rows = include_str!("../../docs/ops.md").lines();
-    rows.filter_map(|row| Op::named(row.strip_prefix("| `")?.split('`').next()?))
-}
-
 pub fn is_unchecked(op: Op) -> bool {
     UNCHECKED.iter().any(|(ops, _)| ops.contains(&op))
 }
@@ -23,7 +17,8 @@ pub fn is_unchecked(op: Op) -> bool {
 /// Each ordinary op must have been executed in a case, or else be in [`UNCHECKED`].
 pub fn check(executed: &HashSet<Op>) -> Result<()> {
     // The interpreter does not show barriers to its host.
-    let visible = all_ops().filter(|&op| op.kind() == Kind::Plain && op != Op::ControlBarrier);
+    let visible =
+        Op::ALL.into_iter().filter(|&op| op.kind() == Kind::Plain && op != Op::ControlBarrier);
     let (run, not_run): (Vec<_>, Vec<_>) = visible.partition(|op| executed.contains(op));
     let missed: Vec<_> = not_run.iter().filter(|&&op| !is_unchecked(op)).collect();
     ensure!(missed.is_empty(), "no case that passes executes {missed:?}");

@@ -59,7 +59,10 @@ impl Property {
                 let step = select(passes.chain([SpirvTrip, TextTrip]).collect::<Vec<_>>());
                 vec(step, 1..=24).prop_map(|steps| vec![[steps, vec![SpirvTrip]].concat()]).boxed()
             }
-            Self::Pipeline => fixed(vec![vec![optimize, SpirvTrip, optimize, SpirvTrip]]),
+            Self::Pipeline => fixed(vec![
+                vec![optimize, SpirvTrip, optimize, SpirvTrip],
+                vec![Pass("optimize(size)"), SpirvTrip],
+            ]),
             Self::SpirvTrip => fixed(vec![vec![SpirvTrip, SpirvTrip]]),
             Self::TextTrip => fixed(vec![vec![TextTrip, optimize, TextTrip]]),
         };

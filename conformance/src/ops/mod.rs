@@ -23,7 +23,7 @@ const BUFFER: Binding = Binding { set: 0, binding: 0, element: 0 };
 pub fn cases() -> Result<Vec<Case>> {
     let mut candidates = Candidates::new();
     let mut cases = Vec::new();
-    for op in coverage::all_ops().filter(|&op| is_generated(op)) {
+    for op in Op::ALL.into_iter().filter(|&op| is_generated(op)) {
         let signatures = candidates.chosen(op);
         ensure!(!signatures.is_empty(), "no types were found for `{}`", op.info().name);
         for signature in signatures {

@@ -15,6 +15,15 @@ pub fn is_pipe(path: &Path) -> bool {
     path.as_os_str() == PIPE
 }
 
+/// Whether a path is a folder, or asks for one by ending in a slash.
+pub fn names_folder(path: &Path) -> bool {
+    !is_pipe(path) && (path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator))
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
+}
+
 /// How to refer to an input in a message.
 pub fn input_name(path: &Path) -> String {
     if is_pipe(path) { "standard input".into() } else { path.display().to_string() }
@@ -54,7 +63,8 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Writes beside the file and renames, so that a failure leaves what was there.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+    // A device cannot be replaced, and a link to nowhere has nothing to lose.
+    if existing.as_ref().map_or(path.is_symlink(), |it| !it.is_file()) {
         return fs::write(path, bytes);
     }
     // A link stays a link.

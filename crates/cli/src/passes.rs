@@ -12,8 +12,14 @@ pub fn run() -> Result<ExitCode> {
     for pass in PASSES {
         list += &format!("{:<16}{}\n", pass.name, pass.summary);
         for option in pass.options {
-            let usage = format!("{}=N", option.name);
-            list += &format!("  {usage:<14}{} (default {})\n", option.summary, option.default);
+            list += &match option.default {
+                Some(value) => format!(
+                    "  {:<14}{} (default {value})\n",
+                    format!("{}=N", option.name),
+                    option.summary
+                ),
+                None => format!("  {:<14}{}\n", option.name, option.summary),
+            };
         }
     }
     files::print(&list)?;

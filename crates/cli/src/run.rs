@@ -98,10 +98,11 @@ impl Args {
         inputs.entry_point = self.entry_point(module)?;
         inputs.subgroup_size = options.subgroup_size.unwrap_or(inputs.subgroup_size);
         for (binding, list) in &self.buffer {
-            inputs.buffers.insert(
+            let earlier = inputs.buffers.insert(
                 *binding,
                 numbers::bytes(list).with_context(|| format!("buffer {binding}"))?,
             );
+            anyhow::ensure!(earlier.is_none(), "buffer {binding} is given twice");
         }
         if let Some(list) = &self.push {
             inputs.push_constants = numbers::bytes(list).context("push constants")?;

@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use thiserror::Error;
 use umbrir_ir_core::{Module, Progress};
+use umbrir_opt_passes::pipeline::{self, Observer};
 
-use crate::registry::{PASSES, Pass, Run};
+use crate::registry::{PASSES, Pass, PassOption, Run, Settings};
 
 /// The passes to run, in order. It parses from a list such as `inline(growth=4),promote`.
 #[derive(Clone, Debug)]
@@ -49,12 +50,17 @@ impl Pipeline {
         Self(Vec::new())
     }
 
-    /// Runs the passes.
+    /// The optimiser that keeps the module small, which `-Os` runs.
+    pub fn for_size() -> Self {
+        Self(vec![Step { pass: &PASSES[0], options: vec![1] }])
+    }
+
+    /// Runs the passes, keeping floating-point results.
     pub fn run(&self, module: &mut Module) -> Progress {
         self.run_observed(module, |_, _| {})
     }
 
-    /// Runs the passes. `observe` sees the module after each that changed it, with its name.
+    /// The same, where `observe` sees the module after each pass that changed it, with its name.
     ///
     /// # Panics
     /// In debug builds, if a pass leaves a module that the verifier rejects.
@@ -63,16 +69,26 @@ impl Pipeline {
         module: &mut Module,
         mut observe: impl FnMut(&'static str, &Module),
     ) -> Progress {
+        self.run_with(module, false, &mut observe)
+    }
+
+    pub(crate) fn run_with(
+        &self,
+        module: &mut Module,
+        fast_math: bool,
+        observe: Observer<'_>,
+    ) -> Progress {
         let mut observe = |name: &'static str, module: &Module| {
-            debug_assert_eq!(module.verify(), Ok(()), "after the pass `{name}`");
+            verify_in_debug(name, module);
             observe(name, module);
         };
         let mut progress = Progress(false);
         for Step { pass, options } in &self.0 {
+            let settings = Settings { values: options, fast_math };
             progress |= match pass.run {
-                Run::Several(run) => run(module, &mut observe),
+                Run::Several(run) => run(module, settings.goals(), &mut observe),
                 Run::Single(run) => {
-                    let progress = run(module, options);
+                    let progress = run(module, settings);
                     if progress.0 {
                         observe(pass.name, module);
                     }
@@ -82,6 +98,22 @@ impl Pipeline {
         }
         progress
     }
+
+    /// Runs the passes on a module that has been through them already.
+    pub(crate) fn rerun(&self, module: &mut Module, fast_math: bool) -> Progress {
+        match &self.0[..] {
+            [Step { pass: Pass { run: Run::Several(_), .. }, options }] => pipeline::reoptimize(
+                module,
+                Settings { values: options, fast_math }.goals(),
+                &mut verify_in_debug,
+            ),
+            _ => self.run_with(module, fast_math, &mut |_, _| {}),
+        }
+    }
+}
+
+fn verify_in_debug(name: &'static str, module: &Module) {
+    debug_assert_eq!(module.verify(), Ok(()), "after the pass `{name}`");
 }
 
 impl FromStr for Pipeline {
@@ -100,7 +132,10 @@ impl FromStr for Pipeline {
 
 impl Step {
     fn new(pass: &'static Pass) -> Self {
-        Self { pass, options: pass.options.iter().map(|option| option.default).collect() }
+        Self {
+            pass,
+            options: pass.options.iter().map(|option| option.default.unwrap_or(0)).collect(),
+        }
     }
 
     fn parse(text: &str) -> Result<Self, PipelineError> {
@@ -119,10 +154,9 @@ impl Step {
             let (key, value) = option.split_once('=').unwrap_or((option, ""));
             let index = pass.options.iter().position(|it| it.name == key.trim());
             let index = index.ok_or(PipelineError::UnknownOption(pass.name, key.into()))?;
-            step.options[index] = value
-                .trim()
-                .parse()
-                .map_err(|_| PipelineError::BadValue(pass.options[index].name))?;
+            let PassOption { name, default, .. } = pass.options[index];
+            let value = if default.is_none() && key == option { "1" } else { value.trim() };
+            step.options[index] = value.parse().map_err(|_| PipelineError::BadValue(name))?;
         }
         Ok(step)
     }

@@ -33,7 +33,7 @@ fn passes_run_in_order_with_their_options() {
 #[test]
 fn a_mistake_in_the_list_is_named() {
     let error = |list: &str| list.parse::<Pipeline>().unwrap_err();
-    assert_eq!(error("fold,unroll"), PipelineError::UnknownPass("unroll".into()));
+    assert_eq!(error("fold,flod"), PipelineError::UnknownPass("flod".into()));
     assert_eq!(error("fold(fast)"), PipelineError::UnknownOption("fold", "fast".into()));
     assert_eq!(error("inline(growth)"), PipelineError::BadValue("growth"));
     assert_eq!(error("inline(growth=1"), PipelineError::Syntax("inline(growth=1".into()));

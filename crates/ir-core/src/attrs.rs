@@ -10,7 +10,7 @@ use spirv::Decoration;
 use crate::{Module, Value};
 
 /// Names a list of annotations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Attrs(u32);
 
@@ -84,6 +84,24 @@ impl Module {
     pub fn decorate(&mut self, decoration: Decoration, words: &[u32], rest: Attrs) -> Attrs {
         let note = Note::Decoration(decoration, Form::Words);
         self.annotate(Annotation { note, member: None, words }, rest)
+    }
+
+    /// The list of those of `attrs` that `keep` accepts.
+    pub fn retain_annotations(
+        &mut self,
+        attrs: Attrs,
+        keep: impl Fn(Annotation<'_>) -> bool,
+    ) -> Attrs {
+        let links = iter::successors(self.first_link(attrs), |link| self.first_link(link.next));
+        let kept: Vec<Link> = links.filter(|link| keep(self.annotation(link))).copied().collect();
+        if kept.len() == self.annotations(attrs).count() {
+            return attrs;
+        }
+        kept.into_iter().rev().fold(Attrs::NONE, |next, link| {
+            let decorated = matches!(link.note, Note::Decoration(..)) || self.is_decorated(next);
+            self.annotations.push(Link { decorated, next, ..link });
+            Attrs(self.annotations.len() as u32)
+        })
     }
 
     /// The annotations of a list, in order.

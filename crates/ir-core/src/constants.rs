@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use crate::eval::Int;
+use crate::eval::{FromLane, Int};
 use crate::{Class, Module, Op, Type, Value, Values};
 
 impl Module {
@@ -108,6 +108,13 @@ impl Module {
     pub fn splat_int(&self, value: Value) -> Option<Int> {
         let bits = self.splat_bits(value).filter(|_| self[self.ty(value)].class == Class::Int)?;
         Some(Int::new(bits, self.width(value)))
+    }
+
+    /// [`Module::splat_bits`] of a float.
+    #[inline]
+    pub fn splat_float(&self, value: Value) -> Option<f64> {
+        let bits = self.splat_bits(value).filter(|_| self[self.ty(value)].class == Class::Float)?;
+        Some(f64::from_lane(bits, self.width(value)))
     }
 
     /// The member of a constant composite.

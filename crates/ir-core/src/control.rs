@@ -10,7 +10,7 @@
 
 use std::iter;
 
-use crate::{Builder, Kind, Module, Op, Table, Type, Value, Values, Walk};
+use crate::{Builder, Kind, Module, Op, Table, Type, Value, Values};
 
 /// An `if` and its labels.
 #[derive(Clone, Copy, Debug)]
@@ -50,19 +50,27 @@ impl Module {
         let copy = self.duplicate(function);
         self[copy].link = copy;
         self.join(copy, copy);
-        let mut walk = Walk::region(self, function);
-        while let Some(inst) = walk.next(self) {
-            map[inst] = self.duplicate(inst);
-            self.place(map[inst], copy);
-        }
-        let mapped = |value: Value| map[value].some().unwrap_or(value);
-        let mut walk = Walk::region(self, copy);
-        while let Some(inst) = walk.next(self) {
-            self[inst].link = mapped(self[inst].link);
-            self.args_mut(inst).iter_mut().for_each(|arg| *arg = mapped(*arg));
-        }
+        self.copy_range(self.next(function), self.prev(function), copy, map);
         self.functions.push(copy);
         copy
+    }
+
+    /// Copies the instructions from `first` to `last` before `before`, and adds them to `map`. The
+    /// copies refer to what `map` has in place of a value, if anything.
+    pub fn copy_range(&mut self, first: Value, last: Value, before: Value, map: &mut Table<Value>) {
+        let mut inst = self.prev(first);
+        while inst != last {
+            inst = self.next(inst);
+            map[inst] = self.duplicate(inst);
+            self.place(map[inst], before);
+        }
+        let mapped = |value: Value| map[value].some().unwrap_or(value);
+        let mut copy = map[first];
+        while copy != before {
+            self[copy].link = mapped(self[copy].link);
+            self.args_mut(copy).iter_mut().for_each(|arg| *arg = mapped(*arg));
+            copy = self.next(copy);
+        }
     }
 
     pub(crate) fn open_function(&mut self, function: Value) {
@@ -192,6 +200,37 @@ impl Module {
     pub fn retain_exit_args(&mut self, exit: Value, is_kept: &[bool]) {
         let first = self.first_exit_arg(exit);
         self.retain_args(exit, |index| index < first || is_kept[index - first]);
+    }
+
+    /// Drops the condition of an exit, and deletes what follows it up to `end`.
+    pub fn make_unconditional(&mut self, exit: Value, end: Value) {
+        let args = Values::from_slice(self.exit_args(exit));
+        self.set_operands(exit, &args, &[]);
+        self[exit].op = Op::Exit;
+        self.remove_between(exit, end);
+    }
+
+    /// Turns the escapes of `label` into parameters. Those of its `exits` at which the values are
+    /// not in scope pass undefined ones.
+    pub fn escapes_to_params(
+        &mut self,
+        label: Value,
+        exits: impl IntoIterator<Item = Value>,
+        in_scope_at: impl Fn(Value) -> bool,
+    ) {
+        let escapes: Values = self.escapes(label).collect();
+        let values: Values = escapes.iter().map(|&escape| self.args(escape)[0]).collect();
+        let undefs: Values = escapes.iter().map(|&escape| self.undef(self.ty(escape))).collect();
+        for exit in exits {
+            self.append_args(
+                exit,
+                if in_scope_at(exit) { &values } else { &undefs }.iter().copied(),
+            );
+        }
+        for escape in escapes {
+            self[escape].op = Op::Param;
+            self.set_operands(escape, &[], &[]);
+        }
     }
 
     /// Whether `inst` is an unconditional exit to `label`.

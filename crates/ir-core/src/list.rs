@@ -133,9 +133,9 @@ impl Module {
         !orphaned
     }
 
-    /// Resolves the operands of every instruction of a function.
-    pub fn resolve_all(&mut self, function: Value) {
-        let mut walk = Walk::region(self, function);
+    /// Resolves the operands of every instruction of a function or other region.
+    pub fn resolve_all(&mut self, label: Value) {
+        let mut walk = Walk::region(self, label);
         while let Some(inst) = walk.next(self) {
             self.resolve_args(inst);
         }

@@ -7,8 +7,8 @@ use spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, StorageCla
 
 use crate::attrs::Link;
 use crate::{
-    Attrs, Contents, Flags, Inst, IntrinsicTable, Op, OpInfo, Type, TypeData, TypeKind, Types,
-    Value, Values,
+    Attrs, Contents, Effects, Flags, Inst, IntrinsicTable, Op, OpInfo, Type, TypeData, TypeKind,
+    Types, Value, Values,
 };
 
 /// A function that the API can start.
@@ -163,6 +163,18 @@ impl Module {
         self.insts.len()
     }
 
+    /// Every value that was ever made, dead ones included.
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        (0..self.insts.len() as u32).map(Value)
+    }
+
+    /// False if no instruction has an op that `is_wanted` accepts. It is much quicker than a walk,
+    /// but may be misled by deleted code.
+    #[inline]
+    pub fn may_have(&self, is_wanted: impl Fn(Op) -> bool) -> bool {
+        self.insts.iter().any(|inst| is_wanted(inst.op))
+    }
+
     /// Makes an instruction that is in no region yet.
     #[inline]
     pub fn create(&mut self, op: Op, ty: Type, args: &[Value], literals: &[u32]) -> Value {
@@ -290,6 +302,14 @@ impl Module {
         !self[value].flags.contains(Flags::NON_UNIFORM) && !self.is_decorated(self[value].attrs)
     }
 
+    /// Whether `inst` is safe to run where, or on what, the program did not.
+    #[inline]
+    pub fn may_speculate(&self, inst: Value) -> bool {
+        let promises = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
+        self.info(inst).effects.contains(Effects::SPECULATE)
+            && !self[inst].flags.intersects(promises)
+    }
+
     /// The storage class and pointee type of a pointer value.
     #[inline]
     pub fn pointer(&self, value: Value) -> Option<(StorageClass, Type)> {
@@ -337,19 +357,38 @@ impl Module {
         })
     }
 
+    /// [`Module::member_at`], if no specialisation can put the path out of bounds.
+    pub fn fixed_member_at(&self, ty: Type, path: &[u32]) -> Option<Type> {
+        path.iter()
+            .try_fold(ty, |ty, &index| self.member_count(ty).and(self.member_at(ty, &[index])))
+    }
+
     /// Deletes the non-semantic instructions that refer to a deleted function or global.
     pub fn drop_orphans(&mut self) {
-        if !self.insts.iter().any(|inst| inst.op == Op::NonSemantic) {
+        if !self.may_have(|op| op == Op::NonSemantic) {
             return;
         }
-        let mut metadata = std::mem::take(&mut self.metadata);
-        let mut count = usize::MAX;
-        // One round is enough unless there are forward references.
-        while metadata.len() < count {
-            count = metadata.len();
-            metadata.retain(|&inst| self.op(inst) != Op::Removed && self.resolve_args(inst));
+        let mut users: Vec<_> = self
+            .metadata
+            .iter()
+            .flat_map(|&it| self.args(it).iter().map(move |&arg| (arg, it)))
+            .collect();
+        users.sort_unstable();
+        let mut gone: Vec<_> =
+            users.iter().map(|it| it.0).filter(|&it| self.op(it) == Op::Removed).collect();
+        gone.dedup();
+        while let Some(operand) = gone.pop() {
+            for &(_, user) in users[users.partition_point(|it| it.0 < operand)..]
+                .iter()
+                .take_while(|it| it.0 == operand)
+            {
+                gone.extend(
+                    (std::mem::replace(&mut self[user].op, Op::Removed) != Op::Removed)
+                        .then_some(user),
+                );
+            }
         }
-        self.metadata = metadata;
+        self.metadata.retain(|inst| self.insts[inst.index()].op != Op::Removed);
         for index in 0..self.functions.len() {
             self.resolve_all(self.functions[index]);
         }

@@ -197,6 +197,8 @@ pub struct OpInfo {
     pub check: Option<fn(&Module, Value) -> bool>,
     /// Whether [`eval::evaluate`](crate::eval::evaluate) knows it.
     pub has_value: bool,
+    /// Whether it works on scalars, and on vectors as that many scalars.
+    pub is_lanewise: bool,
     /// Its SPIR-V instruction.
     pub spirv: Spirv,
     /// The order of that instruction's operands.
@@ -217,6 +219,7 @@ impl OpInfo {
             effects: Effects::empty(),
             check: None,
             has_value: false,
+            is_lanewise: false,
             spirv: Spirv::None,
             layout: Layout::ArgsFirst,
         }

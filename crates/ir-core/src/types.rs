@@ -144,6 +144,12 @@ bitflags! {
     }
 }
 
+impl Contents {
+    /// What cannot be in a constant, or has to be carried there.
+    pub const NOT_CONSTANT: Self =
+        Self::all().difference(Self::INT8.union(Self::INT16).union(Self::FLOAT16));
+}
+
 /// A type, with the facts that are asked of it most.
 #[derive(Clone, Debug)]
 pub struct TypeData {

@@ -44,7 +44,7 @@ impl Writer<'_> {
             Kind::Param => return,
             Kind::Label => return self.label(inst, walk),
             Kind::Variable => return self.variable(inst),
-            _ if op == Op::SampledImage => return,
+            Kind::Plain if self.defer_handle(inst) => return,
             Kind::Construct | Kind::Terminator if op != Op::Exit => self.end_loop_header(),
             _ => {}
         }

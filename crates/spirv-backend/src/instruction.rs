@@ -51,6 +51,7 @@ impl Writer<'_> {
                 if self.is_int(arg) { self.operand_sign(inst, index, signed) } else { Some(false) };
             words.push(match needed {
                 Some(signed) => self.operand(arg, signed),
+                None if self.is_negative_index(inst, index) => self.operand(arg, false),
                 None => self.any_operand(arg, self.constant_sign(inst, signed)),
             });
         }
@@ -73,6 +74,32 @@ impl Writer<'_> {
                 }
             }
         }
+    }
+
+    /// Whether an operand is a constant index below zero, which folding can leave in code that never
+    /// runs. Validators only take it with an unsigned type, and it means the same.
+    #[inline]
+    fn is_negative_index(&self, inst: Value, position: usize) -> bool {
+        let (m, operand) = (self.m, self.source(self.m.args(inst)[position]));
+        m.op(operand) == Op::Const
+            && m.const_index(operand).is_none()
+            && match (m.op(inst), m.carried_opcode(inst)) {
+                (Op::Chain | Op::ChainInBounds, _) => true,
+                (Op::PointerChain, _) => position > 1,
+                (
+                    _,
+                    Some(
+                        S::AccessChain
+                        | S::InBoundsAccessChain
+                        | S::UntypedAccessChainKHR
+                        | S::UntypedInBoundsAccessChainKHR,
+                    ),
+                ) => true,
+                (_, Some(S::UntypedPtrAccessChainKHR | S::UntypedInBoundsPtrAccessChainKHR)) => {
+                    position > 2
+                }
+                _ => false,
+            }
     }
 
     /// The signedness in which a constant operand reads best, where either is valid.
@@ -104,15 +131,6 @@ impl Writer<'_> {
         head[1]
     }
 
-    /// SPIR-V wants a sampled image made in the block that uses it, so it is made on demand.
-    pub fn sampled_image(&mut self, inst: Value) -> u32 {
-        if self.slots[inst].other_id != self.flow.block {
-            (self.slots[inst].id, self.slots[inst].other_id) = (0, self.flow.block);
-            self.instruction(inst);
-        }
-        self.slots[inst].id
-    }
-
     pub fn call(&mut self, call: Value) {
         let (m, callee) = (self.m, self.m[call].link);
         let (result, params) = m.signature(callee);
@@ -141,9 +159,22 @@ impl Writer<'_> {
             self.annotate_value(inst, words[1]);
         }
         for (index, &arg) in m.args(inst).iter().enumerate() {
-            self.push_carried_operand(arg, Some(m.is_signed_operand(inst, index)), &mut words);
+            self.push_carried_operand(
+                arg,
+                Some(m.is_signed_operand(inst, index) && !self.is_negative_index(inst, index)),
+                &mut words,
+            );
         }
-        (m.literals(inst)[0], words)
+        if m.op(inst) != Op::NonSemantic {
+            return (m.literals(inst)[0], words);
+        }
+        // Which of its two opcodes is valid depends on the order in which things are written.
+        let looks_ahead = m
+            .args(inst)
+            .iter()
+            .any(|&arg| m.op(arg) == Op::NonSemantic && !self.slots[arg].is_closed);
+        self.slots[inst].is_closed = true;
+        (if looks_ahead { ExtInstWithForwardRefsKHR } else { ExtInst }.into(), words)
     }
 
     pub fn push_carried_operand(

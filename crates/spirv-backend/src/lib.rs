@@ -8,6 +8,7 @@ mod annotations;
 mod constants;
 mod control;
 mod function;
+mod handles;
 mod instruction;
 mod preamble;
 mod section;

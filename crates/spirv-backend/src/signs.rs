@@ -44,7 +44,7 @@ impl Writer<'_> {
             slot if self.m.is_constant(value) => {
                 self.operand(value, preferred.unwrap_or(slot.id != 0 && slot.is_signed))
             }
-            _ if self.m.op(value) == Op::SampledImage => self.sampled_image(value),
+            slot if slot.handle_depth != 0 => self.handle(value),
             slot => slot.id,
         }
     }
@@ -55,7 +55,7 @@ impl Writer<'_> {
         let value = self.source(value);
         let signed = signed && self.is_int(value);
         let slot = &mut self.slots[value];
-        if slot.id != 0 && slot.is_signed == signed && self.m.op(value) != Op::SampledImage {
+        if slot.id != 0 && slot.is_signed == signed && slot.handle_depth == 0 {
             slot.open_type = 0;
             return slot.id;
         }
@@ -64,8 +64,8 @@ impl Writer<'_> {
 
     fn make_operand(&mut self, value: Value, signed: bool) -> u32 {
         let (m, slot) = (self.m, self.slots[value]);
-        if m.op(value) == Op::SampledImage {
-            return self.sampled_image(value);
+        if slot.handle_depth != 0 {
+            return self.handle(value);
         }
         if slot.id == 0 {
             let id = self.id(value);

@@ -1,7 +1,7 @@
 //! The writer's state, and the order of its work.
 
 use smallvec::SmallVec;
-use umbrir_ir_core::{Attrs, Module, Nesting, Op, Table, Type, Value, limits};
+use umbrir_ir_core::{Module, Nesting, Op, Table, Type, Value, limits};
 
 use crate::WriteError;
 use crate::control::Flow;
@@ -24,8 +24,13 @@ pub struct Slot {
     pub other_scope: Value,
     /// Of a label, the latest edge to it, counting from one.
     pub last_edge: u32,
+    /// Non-zero for an image or sampler that is made anew in each block, the latest of which is in
+    /// `other_id`. It counts the instructions that this takes, one within another.
+    pub handle_depth: u8,
     pub is_signed: bool,
-    /// Of a label, whether its region has ended.
+    /// Of a constant, whether the module lists it.
+    pub is_listed: bool,
+    /// Of a label, whether its region has ended. Of what is non-semantic, whether it is written.
     pub is_closed: bool,
     /// Of a label, whether its region needs no block of its own.
     pub is_elided: bool,
@@ -110,8 +115,9 @@ impl<'m> Writer<'m> {
     pub fn write(mut self) -> Result<Vec<u32>, WriteError> {
         let m = self.m;
         // A workgroup's size must be defined before any cooperative matrix that spans it.
+        m.constants.iter().for_each(|&constant| self.slots[constant].is_listed = true);
         for &operand in m.modes.iter().flat_map(|mode| &mode.values) {
-            if m.op(operand) == Op::Const && m[operand].attrs == Attrs::NONE {
+            if m.op(operand) == Op::Const && !self.slots[operand].is_listed {
                 self.global_operand(operand);
             }
         }

@@ -102,22 +102,22 @@ fn a_counted_loop_takes_two_blocks() {
 }
 
 #[test]
-fn a_sampled_image_is_made_in_each_block_that_uses_it() {
+fn a_sampled_image_is_loaded_and_made_in_each_block_that_uses_it() {
     let source = "type $I = image<f32, Dim2D, 0, 0, 0, 1, Unknown>
-                  fn @f(%c: bool, %i: $I, %s: sampler, %at: vec2<f32>) {
+                  %texture: ptr<UniformConstant, $I> = var
+                  fn @f(%c: bool, %s: sampler, %at: vec2<f32>) {
+                    %i: $I = load %texture
                     %pair: sampled<$I> = sampled_image %i, %s
-                    %a: vec4<f32> = sample %pair, %at
+                    %marked: sampled<$I> = copy %pair [NonUniform]
+                    %a: vec4<f32> = sample %marked, %at
                     if %c {
-                      %b: vec4<f32> = sample %pair, %at
+                      %b: vec4<f32> = sample %marked, %at
                       yield
                     } else { yield }
                     return
                   }";
-    let opcodes = opcodes(source);
-    assert_eq!(
-        opcodes.windows(2).filter(|it| it == &[SampledImage, ImageSampleImplicitLod]).count(),
-        2
-    );
+    let whole = [Label, Load, SampledImage, CopyObject, ImageSampleImplicitLod];
+    assert_eq!(opcodes(source).windows(whole.len()).filter(|it| *it == whole).count(), 2);
 }
 
 #[test]
@@ -140,4 +140,27 @@ fn the_workgroup_size_precedes_the_types() {
     let opcodes = starts.map(|at| Op::from_u32(words[at] & 0xffff).unwrap());
     let before_float: Vec<_> = opcodes.take_while(|&opcode| opcode != TypeFloat).collect();
     assert_eq!(before_float, [MemoryModel, ExecutionModeId, TypeInt, Constant, Constant]);
+}
+
+#[test]
+fn a_negative_index_is_unsigned() {
+    let module = write(
+        "fn @f(%s: ptr<Private, s32>, %a: ptr<Private, array<f32, 2>>) {
+           store %s, i32(-1)
+           %p: ptr<Private, f32> = chain %a, i32(-1)
+           return
+         }",
+    );
+    let last_operand =
+        |opcode| code(&module).find(|it| it.class.opcode == opcode).unwrap().operands.last();
+    assert_ne!(last_operand(Store), last_operand(AccessChain));
+}
+
+#[test]
+fn only_an_instruction_that_looks_ahead_says_so() {
+    let source = r#"%a: void = non_semantic OpExtInstWithForwardRefsKHR import("NonSemantic.N"), words(1), %b
+                    %b: void = non_semantic OpExtInstWithForwardRefsKHR import("NonSemantic.N"), words(1), i32(7)"#;
+    let words = umbrir_spirv_backend::write(&text::parse(source).unwrap()).unwrap();
+    let count = |opcode: Op| words.iter().filter(|&&word| word == 6 << 16 | opcode as u32).count();
+    assert_eq!((count(ExtInstWithForwardRefsKHR), count(ExtInst)), (1, 1));
 }

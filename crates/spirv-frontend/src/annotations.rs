@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use spirv::{Decoration, Op as S};
 use umbrir_ir_core::{Annotation, Flags, Form, Note, Value};
 
-use crate::ReadErrorKind::{Expected, WordCount};
+use crate::ReadErrorKind::{Expected, Limit, WordCount};
 use crate::grammar::{Raw, known, split_string};
 use crate::reader::{Reader, Result, Role};
 
@@ -78,14 +78,21 @@ impl Reader<'_> {
             entry.attrs =
                 reader.m.annotate(Annotation { words: &words, ..annotation }, entry.attrs);
             match entry.role {
-                Role::TYPE => reader.m.types.set_attrs(bytemuck::cast(entry.payload), entry.attrs),
+                Role::TYPE if reader.m.types[bytemuck::cast(entry.payload)].is_unique => {
+                    reader.m.types.set_attrs(bytemuck::cast(entry.payload), entry.attrs)
+                }
                 Role::VALUE | Role::NAME => {
                     reader.m[Value::from_word(entry.payload)].attrs = entry.attrs
                 }
                 _ => {}
             }
             Ok(())
-        })
+        })?;
+        if self.m.has_tangled_types() {
+            Err(Limit("types whose decorations name types"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Visits the annotations last to first, since lists grow at the front, with groups expanded.

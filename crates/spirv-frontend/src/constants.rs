@@ -78,6 +78,8 @@ impl Reader<'_> {
                     None => None,
                 }
             }
+            // That is `OpPoisonKHR`.
+            S::Nop if raw.operands.is_empty() => None,
             opcode if format!("{opcode:?}").contains("Constant") => None,
             _ => return Err(Invalid("it cannot stand outside a function")),
         };

@@ -102,7 +102,7 @@ impl<'a> Raw<'a> {
     /// Whether it is a real `OpNop`.
     #[inline]
     pub fn is_nop(&self) -> bool {
-        self.opcode() == spirv::Op::Nop && self.grammar.fields.is_empty()
+        self.opcode() == spirv::Op::Nop && self.id == 0 && self.grammar.fields.is_empty()
     }
 
     /// The operands, of which there must be `N`.

@@ -31,7 +31,12 @@ impl Reader<'_> {
                     }
                 }
             }
-            // It does so for some chains too, whatever they lead into.
+            // The writer's form of such a cast, where no pass has removed it.
+            Op::Copy if b.may_cast(first, ty) => {
+                b.set_operands(inst, &[first], &[spirv::Op::CopyObject as u32]);
+                b[inst].op = Op::Opaque;
+            }
+            // DXC has that class on some chains too, whatever they lead into.
             Op::Chain | Op::ChainInBounds => {
                 let (_, pointee) = b.pointer(inst).filter(|it| it.0 == StorageClass::Function)?;
                 let (class, _) = b.pointer(first)?;

@@ -91,14 +91,15 @@ impl<'a> Reader<'a> {
     fn scan_function(&mut self, function: &Raw<'_>) -> Result<usize> {
         let first_block = self.index.blocks.len();
         let (mut at, mut params_end) = (function.end, function.end);
+        let mut line = 0;
         loop {
             let raw = self.scan_one(at)?;
             at = raw.end;
             match raw.opcode() {
-                S::Line | S::NoLine => {}
+                S::Line | S::NoLine => line = raw.at as u32,
                 S::Nop if raw.is_nop() => {}
                 S::FunctionParameter if self.index.blocks.len() == first_block => params_end = at,
-                S::Label => at = self.scan_block(&raw)?,
+                S::Label => at = self.scan_block(&raw, std::mem::take(&mut line))?,
                 S::FunctionEnd => break,
                 _ => return Err(Invalid("it is in a function, but in no block")),
             }
@@ -109,9 +110,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns where the block ends.
-    fn scan_block(&mut self, label: &Raw<'_>) -> Result<usize> {
+    fn scan_block(&mut self, label: &Raw<'_>, line: u32) -> Result<usize> {
         self.define(label.id, Role::LABEL, self.index.blocks.len() as u32);
         let mut block = Block::new(label.id, label.end);
+        block.line = line;
         let mut at = label.end;
         loop {
             let raw = self.scan_one(at)?;

@@ -33,10 +33,8 @@ impl Reader<'_> {
             ty
         } else {
             let is_decorated = self.m.is_decorated(entry.attrs) || entry.awaits_decoration != 0;
-            if is_decorated && kind.is_basic() {
-                return Err(Invalid("a scalar, vector or matrix type cannot be decorated"));
-            }
-            self.m.add_type(kind, is_decorated)
+            let is_unique = is_decorated && !kind.is_basic();
+            self.m.add_type(kind, is_unique)
         };
         self.m.check_type(ty)?;
         if self.m[ty].attrs == Attrs::NONE && !self.m[ty].kind.is_basic() {
@@ -56,7 +54,7 @@ impl Reader<'_> {
             (S::TypeVoid, []) => TypeKind::Void,
             (S::TypeBool, []) => TypeKind::Bool,
             (S::TypeSampler, []) => TypeKind::Sampler,
-            (S::TypeInt, &[bits, signed]) => {
+            (S::TypeInt, &[bits, signed]) if bits != 4 => {
                 TypeKind::Int { bits: width(bits)?, signed: signed != 0 }
             }
             (S::TypeFloat, &[bits]) => TypeKind::Float { bits: width(bits)? },

@@ -37,14 +37,24 @@ fn is_visible(instruction: &Instruction) -> bool {
     }
 }
 
+fn without_names(words: &[u32]) -> Vec<u32> {
+    let (header, mut rest) = words.split_at(5);
+    let instructions = std::iter::from_fn(|| rest.split_off(..(*rest.first()? >> 16) as usize));
+    let kept = instructions
+        .filter(|it| !matches!(Op::from_u32(it[0] & 0xffff), Some(Op::Name | Op::MemberName)));
+    header.iter().chain(kept.flatten()).copied().collect()
+}
+
 #[test]
 fn the_interface_survives_with_its_names_and_decorations() {
     // Legalisation gives that one's counter the layout that it lacks.
     for fixture in fixtures().into_iter().filter(|it| it.name != "illegal/buffers.hlsl") {
-        let expected = interface(&Spirv::parse(&fixture.words));
+        let [named, nameless] =
+            [&fixture.words, &without_names(&fixture.words)].map(|it| interface(&Spirv::parse(it)));
         for passes in pass_lists() {
+            let expected = if passes == "strip-debug" { &nameless } else { &named };
             let actual = interface(&Spirv::parse(&after(passes, &fixture)));
-            assert_eq!(actual, expected, "{} after `{passes}`", fixture.name);
+            assert_eq!(&actual, expected, "{} after `{passes}`", fixture.name);
         }
     }
 }

@@ -44,3 +44,11 @@ fn a_pointer_to_another_type_is_still_refused() {
         "{error}"
     );
 }
+
+#[test]
+fn a_module_that_was_written_without_passes_can_be_legalised_later() {
+    let original = fixture("illegal/storage_classes.spvasm");
+    let written = Fixture { words: after("", &original), name: original.name };
+    assert!(needs_legalising(&written));
+    assert!(!needs_legalising(&Fixture { words: after("optimize", &written), ..written }));
+}

@@ -13,9 +13,10 @@ use super::tokens;
 
 /// Instructions of SPIR-V's grammar that rspirv's copy lacks: opcode, whether there is a typed
 /// result, how many ids follow, and the mask that may end it. They are carried by number.
-const NEWER_INSTRUCTIONS: [(u32, bool, usize, Option<OperandKind>); 9] = [
+const NEWER_INSTRUCTIONS: [(u32, bool, usize, Option<OperandKind>); 10] = [
     (4195, true, 2, None),                             // OpBitcastExtractEXT
     (4545, true, 4, Some(OperandKind::ImageOperands)), // OpImageGatherQCOM
+    (5158, true, 0, None),                             // OpPoisonKHR
     (5159, true, 1, None),                             // OpFreezeKHR
     (5363, true, 2, None),                             // OpCooperativeMatrixGetCoordinateEXT
     (6258, true, 3, Some(OperandKind::MemoryAccess)),  // OpPredicatedLoadINTEL

@@ -26,6 +26,11 @@ fn operand(&(name, Ty(ty, sign)): &Operand) -> TokenStream {
     quote!(Operand::new(#name, #ty, Sign::#sign))
 }
 
+fn is_lanewise(row: &Row) -> bool {
+    let per_lane = |(_, ty): &Operand| matches!(ty.0, Want::Result | Want::Lanes(_) | Want::First);
+    matches!(row.eval, Eval::Lanewise(_)) && row.operands.iter().all(per_lane)
+}
+
 /// The fields in which a row's `OpInfo` differs from the default.
 fn fields(row: &Row) -> Vec<TokenStream> {
     let (operands, literals) = (row.operands.iter().map(operand), &row.literals);
@@ -42,6 +47,7 @@ fn fields(row: &Row) -> Vec<TokenStream> {
         (!row.effects.is_empty()).then(|| quote!(effects: Effects::of(&[#(Effects::#effects),*]))),
         row.check.map(tokens).map(|check| quote!(check: Some(shapes::#check))),
         (row.eval != Eval::None).then(|| quote!(has_value: true)),
+        is_lanewise(row).then(|| quote!(is_lanewise: true)),
         match row.spirv {
             Spirv::None => None,
             Spirv::Core(op) => Some(tokens(&format!("spirv: Spirv::Core(spirv::Op::{op:?})"))),
@@ -72,6 +78,9 @@ pub fn op_enum(table: &Table) -> TokenStream {
         pub enum Op { #(#[doc = #docs] #variants),* }
 
         impl Op {
+            /// Every op, in the order of the reference.
+            pub const ALL: [Self; #count] = [#(Self::#variants),*];
+
             /// The op with this name in the text form.
             pub fn named(name: &str) -> Option<Self> {
                 Some(match name { #(#names => Self::#variants,)* _ => return None })
@@ -191,15 +200,10 @@ pub fn views(table: &Table) -> TokenStream {
 
 /// The Rust type that an operand's lanes have in an `eval` expression.
 fn lane_type(row: &Row, want: Want) -> TokenStream {
-    match want {
-        Want::Numeric { class, .. } | Want::Lanes(class) => match class {
-            Class::Bool => quote!(bool),
-            Class::Int => quote!(Int),
-            Class::Float => quote!(f64),
-        },
-        Want::Matrix => quote!(f64),
-        Want::First => lane_type(row, row.operands[0].1.0),
-        _ => lane_type(row, row.result.0),
+    match row.class_of(want) {
+        Some(Class::Bool) => quote!(bool),
+        Some(Class::Int) => quote!(Int),
+        _ => quote!(f64),
     }
 }
 

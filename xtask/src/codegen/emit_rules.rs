@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::Lit;
 
 use super::emit_ops::variant;
-use super::ops::row::{COMMUTATIVE, Row, Table, Want};
+use super::ops::row::{COMMUTATIVE, Class, Row, Table, Want};
 use super::rules::{Rule, Term};
 
 fn row<'a>(ops: &'a Table, name: &Ident, operands: &[Term]) -> Result<&'a Row> {
@@ -56,29 +56,38 @@ fn literal(negated: bool, value: &Lit) -> TokenStream {
 /// The conditions under which one form of a pattern matches.
 #[derive(Default)]
 struct Tests {
+    is_inexact: bool,
     conditions: Vec<TokenStream>,
     bindings: BTreeMap<Ident, Ident>,
 }
 
+fn takes_float(row: &Row, index: usize) -> bool {
+    row.class_of(row.operands[index].1.0) == Some(Class::Float)
+}
+
 impl Tests {
-    fn operands(&mut self, ops: &Table, operands: &[Term], parent: &str) -> Result<()> {
+    fn operands(&mut self, ops: &Table, row: &Row, operands: &[Term], parent: &str) -> Result<()> {
         for (index, operand) in operands.iter().enumerate() {
-            self.term(ops, operand, format_ident!("{parent}{index}"))?;
+            self.term(ops, operand, format_ident!("{parent}{index}"), takes_float(row, index))?;
         }
         Ok(())
     }
 
-    fn term(&mut self, ops: &Table, term: &Term, value: Ident) -> Result<()> {
+    fn term(&mut self, ops: &Table, term: &Term, value: Ident, is_float: bool) -> Result<()> {
         match term {
             Term::Apply(name, operands) => {
-                let op = variant(row(ops, name, operands)?);
-                let parts = (0..operands.len()).map(|index| format_ident!("{value}{index}"));
+                let row = row(ops, name, operands)?;
+                let (op, parts) = (
+                    variant(row),
+                    (0..operands.len()).map(|index| format_ident!("{value}{index}")),
+                );
                 self.conditions.push(quote!(let Some([#(#parts),*]) = b.matches(#value, Op::#op)));
-                self.operands(ops, operands, &value.to_string())?;
+                self.conditions.extend(self.is_inexact.then(|| quote!(fp.may_relax(b, #value))));
+                self.operands(ops, row, operands, &value.to_string())?;
             }
             Term::Named(name, inner) => {
                 self.bindings.insert(name.clone(), value.clone());
-                self.term(ops, inner, value)?;
+                self.term(ops, inner, value, is_float)?;
             }
             Term::Variable(name) => match self.bindings.get(name) {
                 Some(first) => self.conditions.push(quote!(#first == #value)),
@@ -89,7 +98,8 @@ impl Tests {
                 self.conditions.push(quote!(#splat.matches(b, #value)));
             }
             Term::Const(name) => {
-                self.conditions.push(quote!(let Some(#name) = b.splat_int(#value)))
+                let read = if is_float { quote!(splat_float) } else { quote!(splat_int) };
+                self.conditions.push(quote!(let Some(#name) = b.#read(#value)));
             }
         }
         Ok(())
@@ -105,21 +115,24 @@ fn first_variable(term: &Term) -> Option<&Ident> {
 }
 
 /// The expression that builds `term` with the type of the value `like`.
-fn replacement(ops: &Table, term: &Term, like: &Ident) -> Result<TokenStream> {
+fn replacement(ops: &Table, term: &Term, like: &Ident, is_float: bool) -> Result<TokenStream> {
     Ok(match term {
         Term::Variable(name) => name.to_token_stream(),
         Term::Named(name, _) => bail!("`{name} @` belongs in a pattern"),
-        Term::Const(value) => quote!({ let ty = b.ty(#like); b.splat(ty, #value) }),
+        Term::Const(value) if is_float => quote!(Splat::Float(#value).like(b, #like)),
+        Term::Const(value) => quote!({ let (ty, bits) = (b.ty(#like), #value); b.splat(ty, bits) }),
         Term::Literal { negated, value } => {
             let splat = literal(*negated, value);
             quote!(#splat.like(b, #like))
         }
         Term::Apply(name, operands) => {
             let row = row(ops, name, operands)?;
-            let args = operands.iter().zip(&row.operands).map(|(operand, (_, ty))| {
-                let sibling = first_variable(term).filter(|_| ty.0 != Want::Result);
-                replacement(ops, operand, sibling.unwrap_or(like))
-            });
+            let args = operands.iter().zip(&row.operands).enumerate().map(
+                |(index, (operand, (_, ty)))| {
+                    let sibling = first_variable(term).filter(|_| ty.0 != Want::Result);
+                    replacement(ops, operand, sibling.unwrap_or(like), takes_float(row, index))
+                },
+            );
             let (op, args) = (variant(row), args.collect::<Result<Vec<_>>>()?);
             quote!({ let (ty, args) = (b.ty(#like), [#(#args),*]); b.build(Op::#op, ty, &args, &[]) })
         }
@@ -128,14 +141,15 @@ fn replacement(ops: &Table, term: &Term, like: &Ident) -> Result<TokenStream> {
 
 /// One `if` for each distinct form of a rule.
 fn attempts(ops: &Table, rule: &Rule) -> Result<Vec<TokenStream>> {
-    let result = replacement(ops, &rule.replacement, &format_ident!("root"))?;
+    let result = replacement(ops, &rule.replacement, &format_ident!("root"), false)?;
     let name = rule.name.to_string();
     let mut attempts = Vec::new();
     let mut seen = HashSet::new();
     for form in commuted(ops, &rule.pattern)? {
-        let Term::Apply(_, operands) = form else { bail!("a pattern starts with an op") };
-        let mut tests = Tests::default();
-        tests.operands(ops, &operands, "v")?;
+        let Term::Apply(op, operands) = form else { bail!("a pattern starts with an op") };
+        let mut tests = Tests { is_inexact: rule.is_inexact, ..Tests::default() };
+        tests.conditions.extend(rule.is_inexact.then(|| quote!(fp.may_relax(b, root))));
+        tests.operands(ops, row(ops, &op, &operands)?, &operands, "v")?;
         let (names, values) = (tests.bindings.keys(), tests.bindings.values());
         let (conditions, guard) = (&tests.conditions, rule.guard.iter());
         let attempt = quote! {
@@ -164,8 +178,8 @@ pub fn matcher(ops: &Table, rules: &[Rule]) -> Result<TokenStream> {
     });
     Ok(quote! {
         use umbrir_ir_core::{Builder, Op, Value};
-        use super::Splat;
-        use crate::analysis::FloatControls;
+        use super::{Splat, has_exact_inverse};
+        use crate::analysis::{FloatControls, bounds};
 
         /// The name of the first rule that matches, and the value that it built.
         #[allow(irrefutable_let_patterns, unused_variables)]
@@ -208,13 +222,15 @@ pub fn patterns(ops: &Table, rules: &[Rule]) -> Result<TokenStream> {
     for rule in rules {
         let forms = commuted(ops, &rule.pattern)?.into_iter().map(|form| pattern(ops, &form));
         let (name, forms) = (rule.name.to_string(), forms.collect::<Result<Vec<_>>>()?);
-        rows.push(quote!((#name, &[#(#forms),*])));
+        let is_inexact = rule.is_inexact;
+        let needs_bounds = rule.guard.to_token_stream().to_string().contains("bounds");
+        rows.push(quote!(Rule { name: #name, is_inexact: #is_inexact, needs_bounds: #needs_bounds, forms: &[#(#forms),*] }));
     }
     Ok(quote! {
         use umbrir_ir_core::Op;
-        use super::Pattern::{self, *};
+        use super::{Pattern::*, Rule};
         use crate::opt::rules::Splat;
 
-        pub static RULES: &[(&str, &[Pattern])] = &[#(#rows),*];
+        pub static RULES: &[Rule] = &[#(#rows),*];
     })
 }

@@ -30,6 +30,8 @@ fn a_file_goes_through_the_passes_that_the_flags_choose() {
         ("", "optimize"),
         ("-O", "optimize"),
         ("-O0", ""),
+        ("-Os", "optimize(size)"),
+        ("--strip-debug --remove-unused-interface", "optimize,dead-globals(interface),strip-debug"),
         ("--passes optimize", "optimize"),
         ("--passes inline(growth=1),promote", "inline(growth=1),promote"),
     ] {
@@ -153,8 +155,10 @@ fn bad_usage_exits_with_2() {
         ("opt in.spv -o out.spv -j 0", "--jobs"),
         ("opt in.spv -o out.spv -O0 --passes fold", "cannot be used with"),
         ("opt in.spv -o out.spv --passes flod", "no pass `flod`"),
-        ("opt in.spv -o out.spv --passes inline(size=1)", "no option `size`"),
+        ("opt in.spv -o out.spv --passes inline(speed=1)", "no option `speed`"),
         ("opt in.spv -o out.spv --passes inline(growth=x)", "whole number"),
+        ("opt in.spv -o out.spv --spec 3", "expected ID=VALUE"),
+        ("opt in.spv -o out.spv --spec 3=many", "`many` is not"),
         ("opt . -o in.spv", "the input is a folder"),
     ] {
         assert_mentions(&sandbox.run(2, arguments), &[message]);
@@ -179,4 +183,41 @@ fn passes_lists_each_pass_and_option() {
             assert_mentions(&list, &[option.name, option.summary]);
         }
     }
+}
+
+#[test]
+fn specialisation_values_and_fast_math_reach_the_passes() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "scale.uir",
+        "%k: f32 = spec_const 0, 0 [SpecId(2)]
+         fn @f(%x: f32) -> f32 [LinkageAttributes(\"f\", 0)] {
+           %y: f32 = fmul %x, %k
+           return %y
+         }",
+    );
+    for (flags, expected) in [
+        ("", "fmul %0, %spec_const"),
+        ("--spec 2=1.5", "fmul %0, f32(1.5)"),
+        ("--freeze-spec", "fmul %0, f32(0.0)"),
+        ("--freeze-spec --fast-math", "return f32(0.0)"),
+    ] {
+        assert_eq!(sandbox.run(0, &format!("opt scale.uir -o out.uir {flags}")), "");
+        assert_mentions(&String::from_utf8(sandbox.read("out.uir")).unwrap(), &[expected]);
+    }
+    assert_mentions(
+        &sandbox.run(0, "opt scale.uir -o out.uir --spec 9=1"),
+        &["no specialisation constant 9"],
+    );
+    assert_mentions(&sandbox.run(1, "opt scale.uir -o out.uir --spec 2=true"), &["does not fit"]);
+}
+
+#[test]
+fn two_inputs_with_one_output_do_not_stop_the_others() {
+    let sandbox = Sandbox::new();
+    sandbox.run(0, "opt in.spv -o both/");
+    sandbox.run(0, "opt in.spv -o both/in.uir");
+    sandbox.run(0, "opt in.spv -o both/other.spv");
+    assert_mentions(&sandbox.run(1, "opt both -o out"), &["in.uir", "would replace", "1 of 3"]);
+    assert_eq!(sandbox.names_in("out"), ["in.spv", "other.spv"]);
 }

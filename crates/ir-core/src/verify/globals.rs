@@ -89,5 +89,10 @@ pub fn verify(m: &Module) -> Result<Globals, VerifyError> {
     for value in m.decoration_values() {
         m.require(globals.has(m, value), value, "a decoration's operands must be at module level")?;
     }
+    m.require(
+        !m.has_tangled_types(),
+        Value::NONE,
+        "too many types have decorations that name types",
+    )?;
     Ok(globals)
 }

@@ -4,7 +4,9 @@ use std::fmt;
 
 use thiserror::Error;
 
-use crate::{Class, Module, Op, Operand, Type, TypeKind, Value, Want, limits};
+use crate::{
+    Annotation, Class, Form, Module, Note, Op, Operand, Type, TypeKind, Value, Want, limits,
+};
 
 /// Why an instruction or type is ill formed.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -148,6 +150,16 @@ impl Module {
             self.carried_opcode(operand) == Some(spirv::Op::UntypedVariableKHR);
         !is_untyped_variable
             && !matches!(self.op(operand), Op::Var | Op::Function | Op::NonSemantic)
+    }
+
+    /// Whether so many types have decorations that name other types that following them from one to
+    /// the next could go past [`limits::TYPE_DEPTH`] many times over. Real modules have none.
+    pub fn has_tangled_types(&self) -> bool {
+        let names_type = |it: Annotation<'_>| {
+            let is_scalar = |&word: &u32| self[self.ty(Value::from_word(word))].lanes == 1;
+            matches!(it.note, Note::Decoration(_, Form::Values)) && !it.words.iter().all(is_scalar)
+        };
+        self.types.iter().filter(|&ty| self.annotations(self[ty].attrs).any(names_type)).count() > 4
     }
 
     /// Checks that a type is made of the right parts.

@@ -11,7 +11,9 @@ pub enum Access {
     ReadOnly,
     /// What the invocation itself may change.
     Plain,
-    /// What others may change too, so that a loop could be waiting for them.
+    /// What the rest of the workgroup may change too, between two barriers.
+    Shared,
+    /// What others may change at any time.
     Coherent,
     /// Every access counts.
     Volatile,
@@ -32,7 +34,7 @@ fn of_class(class: StorageClass) -> Access {
         Input | Uniform | UniformConstant | PushConstant | ShaderRecordBufferKHR => {
             Access::ReadOnly
         }
-        StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT => Access::Coherent,
+        StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT => Access::Shared,
         _ => Access::Plain,
     }
 }

@@ -121,7 +121,7 @@ fn construct(b: &mut Builder<'_>, inst: Value) -> Option<Value> {
     let (ty, parts) = (b.ty(inst), Values::from_slice(b.args(inst)));
     b.member_count(ty)?;
     if parts.iter().all(|&part| b.is_constant(part)) {
-        let is_data = !b[ty].contents.intersects(Contents::HANDLE | Contents::CARRIED);
+        let is_data = !b[ty].contents.intersects(Contents::NOT_CONSTANT);
         let is_undef = !parts.is_empty() && parts.iter().all(|&part| b.op(part) == Op::Undef);
         return is_data.then(|| if is_undef { b.undef(ty) } else { b.composite(ty, &parts) });
     }

@@ -1,11 +1,11 @@
 //! Removes the functions, global variables and constants that nothing uses, and with them the
 //! types that only they refer to.
 //!
-//! What the API can see stays, used or not: inputs, outputs, bindings, push constants,
+//! What the API can see stays by default, used or not: inputs, outputs, bindings, push constants,
 //! specialisation constants and exports.
 
-use spirv::{Decoration, StorageClass};
-use umbrir_ir_core::{Module, Op, Progress, Table, Type, Value};
+use spirv::{BuiltIn, Decoration, StorageClass};
+use umbrir_ir_core::{Module, Note, Op, Progress, Table, Type, Value};
 
 /// Whether something outside the module may refer to a function, variable or constant.
 pub(super) fn is_visible(m: &Module, global: Value) -> bool {
@@ -40,17 +40,54 @@ pub(super) fn retain(m: &mut Module, keep: impl Fn(Value) -> bool) -> Progress {
     Progress(true)
 }
 
+/// Whether a visible global that no code uses makes no difference to the pipeline either.
+fn is_optional(m: &Module, global: Value) -> bool {
+    let has = |decoration| m.decoration(m[global].attrs, decoration);
+    // Merely declaring one of these makes a fragment shader run for each sample.
+    let built_in = has(Decoration::BuiltIn).and_then(|words| BuiltIn::from_u32(*words.first()?));
+    let is_per_sample = |attrs| {
+        m.annotations(attrs).any(|it| matches!(it.note, Note::Decoration(Decoration::Sample, _)))
+    };
+    match m.pointer(global).filter(|_| m.op(global) == Op::Var) {
+        _ if has(Decoration::LinkageAttributes).is_some() => false,
+        Some((StorageClass::Input, ty)) => {
+            !matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+                && !is_per_sample(m[global].attrs)
+                && !is_per_sample(m[ty].attrs)
+        }
+        // The next stage may have an input for an output, and a payload has to match its caller's.
+        Some((class, _)) => matches!(
+            class,
+            StorageClass::Uniform
+                | StorageClass::UniformConstant
+                | StorageClass::StorageBuffer
+                | StorageClass::PushConstant
+        ),
+        None => m.op(global) == Op::SpecConst,
+    }
+}
+
 /// Runs the pass.
 pub fn run(module: &mut Module) -> Progress {
+    remove_unused(module, is_visible)
+}
+
+/// Runs the pass, also removing the inputs, bindings, push constants and specialisation constants
+/// that nothing uses.
+pub fn run_with_interface(module: &mut Module) -> Progress {
+    remove_unused(module, |m, global| is_visible(m, global) && !is_optional(m, global))
+}
+
+fn remove_unused(module: &mut Module, is_root: impl Fn(&Module, Value) -> bool) -> Progress {
     let m = &*module;
     let globals = || m.functions.iter().chain(&m.variables).chain(&m.constants).copied();
-    let roots = || {
-        globals().filter(|&it| is_visible(m, it)).chain(m.entry_points.iter().map(|it| it.function))
-    };
-    let has_candidates = m.entry_points.len() != 1 || roots().count() != globals().count();
-    if !has_candidates && !is_visible(m, m.entry_points[0].function) {
+    let is_entry = |global| matches!(&m.entry_points[..], [only] if only.function == global);
+    if globals().all(|global| is_entry(global) || is_root(m, global)) {
         return Progress(false);
     }
+    let roots = || {
+        globals().filter(|&it| is_root(m, it)).chain(m.entry_points.iter().map(|it| it.function))
+    };
     let mut marker = Marker {
         m,
         is_live: Table::new(m),

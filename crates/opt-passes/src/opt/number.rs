@@ -47,7 +47,8 @@ fn binding_flags(m: &Module, inst: Value) -> Flags {
     if sign_binds { flags } else { flags - Flags::SIGNED }
 }
 
-fn are_equal(m: &Module, a: Value, b: Value) -> bool {
+/// Whether two instructions that have no decorations compute the same from the same state.
+pub(super) fn are_equal(m: &Module, a: Value, b: Value) -> bool {
     let ((op, ty, args, literals), other) = (m.contents(a), m.contents(b));
     let is_swapped =
         || m.info(a).effects.contains(Effects::COMMUTATIVE) && args.iter().rev().eq(other.2);

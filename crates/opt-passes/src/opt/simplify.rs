@@ -1,30 +1,33 @@
-//! Fuses `fold`, `composites`, `rules`, `number` and `branches` into one forward sweep.
+//! Fuses `fold`, `composites`, `rules`, `number`, `forward` and `branches` into one forward sweep.
 //!
 //! Definitions precede uses, so one sweep takes each result as far as it goes. A function is swept
 //! again only when something was learnt too late for code that had been passed: that a loop's
 //! parameter never changes, or that a construct was not needed.
 
-use umbrir_ir_core::{Builder, Contents, Kind, Module, Op, Progress, Rewrite, Value};
+use umbrir_ir_core::{Builder, Contents, Kind, Module, Progress, Rewrite, Value};
 
 use super::branches::Branches;
+use super::forward::Forwarding;
 use super::number::Numbering;
 use super::{composites, fold, rules};
-use crate::analysis::{Access, FloatControls, Memory};
+use crate::analysis::{FloatControls, Memory};
 
 const SWEEP_LIMIT: usize = 3;
 
-/// Runs the fused sweep.
-pub fn run(module: &mut Module) -> Progress {
-    let (fp, memory, storage_only) =
-        (FloatControls::new(module), Memory::new(module), module.storage_only());
+/// Runs the fused sweep. `fast_math` allows the inexact rules.
+pub fn run(module: &mut Module, fast_math: bool) -> Progress {
+    let fp = FloatControls::with_fast_math(module, fast_math);
+    let (memory, storage_only) = (Memory::new(module), module.storage_only());
     let (mut branches, mut numbering) = (Branches::new(module), Numbering::default());
+    let mut forwarding = Forwarding::new(module);
     module.each_function(|module, function| {
         let mut progress = Progress(false);
         for _ in 0..SWEEP_LIMIT {
             numbering.clear();
+            forwarding.clear();
             progress |= branches.sweep(module, function, |b, inst, nesting| {
-                if b.op(inst) == Op::Store {
-                    return is_useless_store(b, inst, &memory).then_some(Rewrite::Remove);
+                if let Some(rewrite) = forwarding.rewrite(b, inst, nesting, &memory) {
+                    return Some(rewrite);
                 }
                 if !is_computed(b, inst, storage_only) {
                     return None;
@@ -49,11 +52,6 @@ fn local(b: &mut Builder<'_>, inst: Value, fp: FloatControls) -> Option<Value> {
     } else {
         composites::rewrite(b, inst)
     }
-}
-
-/// What the memory held already is one of the values that an undefined one may be.
-fn is_useless_store(m: &Module, store: Value, memory: &Memory) -> bool {
-    m.op(m.args(store)[1]) == Op::Undef && memory.access(m, store) == Access::Plain
 }
 
 /// A storage-only value may not be a constant, nor be shared between two signednesses.

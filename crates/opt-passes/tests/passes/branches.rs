@@ -138,21 +138,21 @@ fn a_loop_that_never_repeats_is_its_code() {
 fn parameters_that_always_get_one_value_go() {
     check(
         branches::run,
-        "fn @f(%c: bool, %x: i32) -> i32 {
+        "fn @f(%c: bool, %d: bool, %x: i32) -> i32 {
            %r: i32, %s: i32 = loop (%i: i32 = %x) {
              %a: i32 = ineg %i
              break %a, %i if %c
-             break %a, i32(undef) if %c
+             break %a, i32(undef) if %d
              continue
            } continuing { repeat %i }
            %t: i32 = iadd %r, %s
            return %t
          }",
-        "fn @f(%c: bool, %x: i32) -> i32 {
+        "fn @f(%c: bool, %d: bool, %x: i32) -> i32 {
            loop {
              %a: i32 = ineg %x
              break if %c
-             break if %c
+             break if %d
              continue
            } continuing { repeat }
            %r: i32 = escape %a

@@ -105,6 +105,40 @@ fn effects_volatile_loads_and_endless_loops_stay() {
 }
 
 #[test]
+fn an_entry_point_returns_in_place_of_an_endless_loop() {
+    let main = |arm: &str| {
+        format!(
+            "entry Fragment @f \"main\"\nfn @f() {{\n%c: bool = is_helper\nif %c {{\n{arm}\n}} else {{ yield }}\ndemote\nreturn\n}}"
+        )
+    };
+    check(run, &main("loop { continue } continuing { repeat }\nunreachable"), &main("return"));
+}
+
+#[test]
+fn what_only_feeds_dead_lanes_goes() {
+    let function = |part: &str, name: &str| {
+        format!(
+            "fn @f(%x: f32) -> f32 {{\n{part}\n%v: vec2<f32> = construct %x, {name}\n%w: vec2<f32> = fneg %v\n%r: f32 = extract %w, 0\nreturn %r\n}}"
+        )
+    };
+    check(run, &function("%y: f32 = sqrt %x", "%y"), &function("", "f32(undef)"));
+}
+
+#[test]
+fn a_dead_lane_of_a_divisor_stays() {
+    declines(
+        run,
+        "fn @f(%x: i32, %v: vec2<i32>) -> i32 {
+           %y: i32 = ior %x, i32(1)
+           %d: vec2<i32> = construct %x, %y
+           %w: vec2<i32> = udiv %v, %d
+           %r: i32 = extract %w, 0
+           return %r
+         }",
+    );
+}
+
+#[test]
 fn a_non_semantic_instruction_keeps_nothing_alive() {
     let note = r#"non_semantic OpExtInst import("NonSemantic.Notes"), words(1)"#;
     check(

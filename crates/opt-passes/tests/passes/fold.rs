@@ -1,6 +1,11 @@
+use umbrir_ir_core::{Module, Progress};
 use umbrir_opt_passes::opt::{fold, rules};
 
 use crate::{check, declines};
+
+fn exact_rules(module: &mut Module) -> Progress {
+    rules::run(module, false)
+}
 
 fn function(ty: &str, expression: &str) -> String {
     format!("fn @f() -> {ty} {{\n%r: {ty} = {expression}\nreturn %r\n}}")
@@ -75,8 +80,8 @@ fn float_controls_bind() {
         declines(fold::run, &format!("mode @f {mode} 32\n{add}"));
     }
     let scale = "fn @f(%x: f32) -> f32 {\n%r: f32 = fmul %x, f32(1.0)\nreturn %r\n}";
-    check(rules::run, scale, "fn @f(%x: f32) -> f32 {\nreturn %x\n}");
-    declines(rules::run, &format!("mode @f DenormFlushToZero 32\n{scale}"));
+    check(exact_rules, scale, "fn @f(%x: f32) -> f32 {\nreturn %x\n}");
+    declines(exact_rules, &format!("mode @f DenormFlushToZero 32\n{scale}"));
 }
 
 #[test]
@@ -99,7 +104,7 @@ fn rules_keep_float_results() {
         "fmul %x, f32(1.0) [NoContraction]",
     ] {
         declines(
-            rules::run,
+            exact_rules,
             &format!("fn @f(%x: f32) -> f32 {{\n%r: f32 = {expression}\nreturn %r\n}}"),
         );
     }
@@ -108,7 +113,7 @@ fn rules_keep_float_results() {
 #[test]
 fn what_a_rule_builds_is_rewritten_in_turn_and_loses_its_wrap_promises() {
     check(
-        rules::run,
+        exact_rules,
         "fn @f(%x: i32) -> i32 {
            %a: i32 = iadd %x, i32(3) [NoSignedWrap]
            %b: i32 = iadd i32(4), %a [NoSignedWrap]
@@ -120,5 +125,47 @@ fn what_a_rule_builds_is_rewritten_in_turn_and_loses_its_wrap_promises() {
            %b: i32 = iadd %x, i32(7)
            return %x
          }",
+    );
+}
+
+#[test]
+fn inexact_rules_need_fast_math_and_a_module_that_does_not_object() {
+    let fast = |module: &mut Module| rules::run(module, true);
+    let sum = |flags: &str| {
+        format!(
+            "fn @f(%x: f32, %y: f32) -> f32 {{\n%d: f32 = fsub %x, %y {flags}\n%r: f32 = fadd %d, %y\nreturn %r\n}}"
+        )
+    };
+    check(fast, &sum(""), "fn @f(%x: f32, %y: f32) -> f32 {\n%d: f32 = fsub %x, %y\nreturn %x\n}");
+    declines(exact_rules, &sum(""));
+    declines(fast, &sum("[NoContraction]"));
+    for objection in
+        ["%position: ptr<Output, f32> = var [Invariant]", "mode @f SignedZeroInfNanPreserve 32"]
+    {
+        declines(fast, &format!("{objection}\n{}", sum("")));
+    }
+}
+
+#[test]
+fn beside_an_invariant_output_only_correctly_rounded_ops_fold() {
+    let invariant = "%position: ptr<Output, f32> = var [Invariant]";
+    declines(fold::run, &format!("{invariant}\n{}", function("f32", "sin f32(1.7)")));
+    let product = format!("{invariant}\n{}", function("f32", "fmul f32(2.0), f32(3.0)"));
+    check(fold::run, &product, &format!("{invariant}\nfn @f() -> f32 {{ return f32(6.0) }}"));
+}
+
+#[test]
+fn a_rule_does_not_feed_a_precise_operand_to_a_relaxed_op() {
+    let shifts = |flags: &str, last: &str| {
+        format!(
+            "fn @f(%x: i32) -> i32 {{\n%a: i32 = ushr %x, i32(4) {flags}\n%b: i32 = {last}\nreturn %b\n}}"
+        )
+    };
+    let (relaxed, second) = ("[RelaxedPrecision]", "ushr %a, i32(2) [RelaxedPrecision]");
+    check(exact_rules, &shifts("", second), &shifts("", "ushr %x, i32(6)"));
+    check(
+        exact_rules,
+        &shifts(relaxed, second),
+        &shifts(relaxed, "ushr %x, i32(6) [RelaxedPrecision]"),
     );
 }

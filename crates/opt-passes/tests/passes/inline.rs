@@ -46,7 +46,7 @@ fn a_return_from_a_loop_leaves_it_and_then_the_function() {
         |module| {
             run(module)
                 | promote::run(module).progress
-                | simplify::run(module)
+                | simplify::run(module, false)
                 | dead_code::run(module).progress
         },
         &format!(
@@ -123,10 +123,21 @@ fn growth_stays_within_the_budget() {
     let mut module = parse(&format!(
         "fn @f0() {{\ndemote\nreturn\n}}\n{levels}{MAIN} {{\ncall @f60\nreturn i32(0)\n}}"
     ));
-    inline::run(&mut module, Options { growth: 2 });
+    inline::run(&mut module, Options { growth: 2, ..Options::DEFAULT });
     assert_eq!(module.verify(), Ok(()));
     let ops: Vec<_> =
         module.functions.iter().flat_map(|&it| module.body(it)).map(|it| module.op(it)).collect();
     assert!(ops.contains(&Op::Call) && ops.iter().filter(|&&op| op == Op::Demote).count() > 100);
     assert!(ops.len() < 3 * 1024, "{}", ops.len());
+}
+
+#[test]
+fn for_size_a_large_function_with_several_calls_stays() {
+    let small = |module: &mut Module| {
+        inline::run(module, Options { only_shrinking: true, ..Options::DEFAULT })
+    };
+    let helper = |size| format!("fn @helper() {{\n{}return\n}}\n", "demote\n".repeat(size));
+    let main = |body: &str| format!("{MAIN} {{\n{body}\n{body}\nreturn i32(0)\n}}");
+    check(small, &(helper(1) + &main("call @helper")), &main("demote"));
+    declines(small, &(helper(20) + &main("call @helper")));
 }

@@ -31,7 +31,7 @@ fn legalise_and_tidy(m: &mut Module) -> Progress {
     let progress = legalise::run(m);
     assert_eq!(m.verify(), Ok(()), "{}", text::print(m));
     promote::run(m);
-    simplify::run(m);
+    simplify::run(m, false);
     dead_code::run(m);
     dead_globals::run(m);
     progress
@@ -264,4 +264,29 @@ fn a_cast_of_a_cast_leads_to_the_first_pointer() {
          %r: i32 = load %p
          return %r",
     );
+}
+
+#[test]
+fn a_resource_that_a_loop_chooses_can_be_used_between_iterations_and_after_them() {
+    let mut m = parse(&module(
+        "%v: ptr<Function, $Image> = var
+         %original: $Image = load %a
+         store %v, %original
+         %first: $Image = load %v
+         %second: $Image = load %b
+         loop (%x: $Image = %first, %y: $Image = %second) {
+           break if %c
+           continue
+         } continuing {
+           %levels: i32 = image_levels %x
+           %more: bool = ult %levels, %n
+           break unless %more
+           repeat %y, %x
+         }
+         %last: $Image = escape %x
+         %r: i32 = image_levels %last
+         return %r",
+    ));
+    assert_eq!(legalise::run(&mut m), Progress(true));
+    assert_eq!(m.verify(), Ok(()), "{}", text::print(&m));
 }

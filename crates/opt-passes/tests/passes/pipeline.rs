@@ -4,7 +4,7 @@ use umbrir_opt_passes::pipeline;
 use crate::{check, parse};
 
 fn run(module: &mut Module) -> Progress {
-    pipeline::optimize(module, &mut |name, module| {
+    pipeline::optimize(module, Default::default(), &mut |name, module| {
         assert_eq!(module.verify(), Ok(()), "after {name}")
     })
 }
@@ -54,5 +54,33 @@ fn the_deepest_nesting_fits_a_small_stack() {
     assert_eq!(
         thread.spawn(move || run(&mut parse(&source))).unwrap().join().unwrap(),
         Progress(true)
+    );
+}
+
+#[test]
+fn precision_follows_values_through_inlining_and_unrolling() {
+    check(
+        run,
+        r#"fn @square(%x: f32) -> f32 {
+             %y: f32 = fmul %x, %x [RelaxedPrecision, NoContraction]
+             return %y
+           }
+           fn @f(%x: f32) -> f32 [LinkageAttributes("f", 0)] {
+             %r: f32 = loop hints(1) (%i: i32 = i32(0), %p: f32 = %x) {
+               %done: bool = ieq %i, i32(2)
+               break %p if %done
+               continue
+             } continuing {
+               %j: i32 = iadd %i, i32(1)
+               %q: f32 = call @square %p
+               repeat %j, %q
+             }
+             return %r
+           }"#,
+        r#"fn @f(%x: f32) -> f32 [LinkageAttributes("f", 0)] {
+             %a: f32 = fmul %x, %x [RelaxedPrecision, NoContraction]
+             %b: f32 = fmul %a, %a [RelaxedPrecision, NoContraction]
+             return %b
+           }"#,
     );
 }

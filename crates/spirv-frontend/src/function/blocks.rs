@@ -23,6 +23,8 @@ enum Search {
 pub struct Block {
     pub id: u32,
     pub start: u32,
+    /// An `OpLine` or `OpNoLine` just before its label.
+    pub line: u32,
     pub phis_end: u32,
     pub merge: u32,
     pub terminator: u32,

@@ -95,6 +95,10 @@ impl Reader<'_> {
         let block = self.index.blocks[number];
         self.index.blocks[number].is_read = true;
         self.line = Attrs::NONE;
+        if block.line != 0 {
+            let raw = self.visit(block.line as usize)?;
+            self.read_line(&raw)?;
+        }
         if block.merge != 0 {
             let merge = self.visit(block.merge as usize)?;
             if merge.opcode() == S::LoopMerge {

@@ -147,11 +147,15 @@ impl Reader<'_> {
         let raw = self.definition(id)?;
         let recomputes = match raw.opcode() {
             S::AccessChain | S::InBoundsAccessChain | S::ImageTexelPointer => true,
+            S::PtrAccessChain | S::UntypedAccessChainKHR | S::UntypedInBoundsAccessChainKHR => true,
+            S::UntypedPtrAccessChainKHR | S::UntypedInBoundsPtrAccessChainKHR => true,
+            S::UntypedImageTexelPointerEXT | S::BufferPointerEXT => true,
             S::SampledImage | S::Image => true,
             S::CopyObject => self.m[self.type_of(raw.ty)?].lanes == 0,
             S::Load => {
-                let pointer = self.type_of(self.definition(raw.operands[0])?.ty)?;
-                matches!(self.m.types.pointer(pointer), Some((StorageClass::UniformConstant, _)))
+                // The class is the first operand of a pointer type, typed or not.
+                let pointer = self.definition(self.definition(raw.operands[0])?.ty)?;
+                pointer.operands.first() == Some(&(StorageClass::UniformConstant as u32))
             }
             _ => false,
         };

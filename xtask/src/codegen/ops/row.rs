@@ -149,6 +149,17 @@ pub struct Row {
 }
 
 impl Row {
+    /// The class of the components of an operand of this op, if that is fixed.
+    pub fn class_of(&self, want: Want) -> Option<Class> {
+        match want {
+            Want::Numeric { class, .. } | Want::Lanes(class) => Some(class),
+            Want::Matrix => Some(Class::Float),
+            Want::First => self.class_of(self.operands[0].1.0),
+            Want::Result | Want::Component => self.class_of(self.result.0),
+            _ => None,
+        }
+    }
+
     pub fn kind(&mut self, kind: Kind) -> &mut Self {
         self.kind = kind;
         self

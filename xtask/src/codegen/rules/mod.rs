@@ -1,23 +1,27 @@
 //! The rewrite rules, and their syntax.
 //!
 //! ```text
-//! name: pattern [if guard] => replacement;
+//! name: [inexact] pattern [if guard] => replacement;
 //! ```
 //!
 //! A pattern is an op applied to patterns, a variable, a literal, `name @ pattern`, or `const k`,
-//! which binds an integer constant as an `Int`.
-//! A variable that appears twice is one value. Literals and
-//! constants also match vectors whose lanes are equal. Commuted forms are generated. A guard is
-//! Rust; it sees the variables, the matched instruction as `root`, the builder `b` and the float
-//! controls `fp`. In a replacement, `const` takes a Rust expression.
+//! which binds a constant as an `Int` or an `f64`. A variable that appears twice is one value.
+//! Literals and constants also match vectors whose lanes are equal. Commuted forms are generated.
 //!
-//! Every rule is exact, and leads towards a simpler form, so that rewriting ends.
+//! A guard is Rust. It sees the variables, the matched instruction as `root`, the builder `b`, the
+//! float controls `fp` and the function `bounds`. In a replacement, `const` takes a Rust expression.
+//!
+//! A rule is exact unless it is marked `inexact`, and then it only runs under `fast_math`. None forms
+//! an `fma`, which slows some mobile drivers. Each leads towards a simpler form, so that rewriting
+//! ends, and none adds instructions unless they are sure to fold.
 
 mod table;
 
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Lit, Token, parenthesized, token};
+
+syn::custom_keyword!(inexact);
 
 #[derive(Clone)]
 pub enum Term {
@@ -30,6 +34,7 @@ pub enum Term {
 
 pub struct Rule {
     pub name: Ident,
+    pub is_inexact: bool,
     pub pattern: Term,
     pub guard: Option<Expr>,
     pub replacement: Term,
@@ -62,10 +67,11 @@ impl Parse for Rule {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let name = input.parse()?;
         input.parse::<Token![:]>()?;
+        let is_inexact = input.parse::<Option<inexact>>()?.is_some();
         let pattern = input.parse()?;
         let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
         input.parse::<Token![=>]>()?;
-        Ok(Self { name, pattern, guard, replacement: input.parse()? })
+        Ok(Self { name, is_inexact, pattern, guard, replacement: input.parse()? })
     }
 }
 

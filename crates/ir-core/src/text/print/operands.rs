@@ -117,10 +117,7 @@ impl Printer<'_> {
                 }
                 out.push(')');
             }
-            _ if !m.is_constant(value)
-                || m[value].attrs != Attrs::NONE
-                || self.globals.contains_key(&value) =>
-            {
+            _ if !m.is_constant(value) || self.is_named(value) => {
                 out.push_str(self.global_name(value));
             }
             // Aggregates share their members, so spelling them out could take exponential space.
@@ -133,6 +130,11 @@ impl Printer<'_> {
             }
             _ => self.constant(value, out),
         }
+    }
+
+    /// Whether a constant is declared as an item of its own.
+    fn is_named(&self, constant: Value) -> bool {
+        self.m[constant].attrs != Attrs::NONE || self.globals.contains_key(&constant)
     }
 
     fn constant(&mut self, value: Value, out: &mut String) {
@@ -155,8 +157,7 @@ impl Printer<'_> {
     /// An operand, which is a bare number if it is a scalar constant whose type is `implied`.
     fn member(&mut self, value: Value, implied: bool, out: &mut String) {
         let (m, ty) = (self.m, &self.m[self.m.ty(value)]);
-        let Some(bits) = m.const_bits(value).filter(|_| implied && m[value].attrs == Attrs::NONE)
-        else {
+        let Some(bits) = m.const_bits(value).filter(|_| implied && !self.is_named(value)) else {
             return self.operand(value, out);
         };
         match (ty.class, Int::new(bits, ty.bits).s, f64::from_lane(bits, ty.bits)) {

@@ -1,9 +1,8 @@
 //! What becomes of each kind of construct.
 
-use spirv::SelectionControl;
 use umbrir_ir_core::{Builder, Module, Op, Rewrite, Value, Values};
 
-use super::{Branches, edit};
+use super::{Branches, edit, selects};
 
 /// Whether an `if` could be a conditional exit, or only chooses between existing values.
 pub fn has_bare_arms(m: &Module, construct: Value) -> bool {
@@ -82,10 +81,15 @@ impl Branches {
         }
         changed |= self.settle(b, merge);
         let survivor = match b.op(construct) {
-            Op::If => match self.select(b, construct) {
-                Some(first) => return Some(Rewrite::ResumeAt(first)),
-                None => self.conditional_exit_from(b, construct),
-            },
+            Op::If if selects::only_chooses(b, construct) => {
+                let previous = b.prev(construct);
+                selects::into_selects(b, construct);
+                return Some(Rewrite::ResumeAt(b.next(previous)));
+            }
+            Op::If => {
+                changed |= self.learn_from_merge(b, construct);
+                self.conditional_exit_from(b, construct)
+            }
             Op::Loop => self.single_iteration(b, construct),
             _ => Some(b.next(construct))
                 .filter(|&case| b[case].link == merge && self.is_only_exit(b, case, merge)),
@@ -98,33 +102,6 @@ impl Branches {
         self.learnt_late |= b.next(region) != b.terminator(region);
         let end = self.region_end(b);
         Some(Rewrite::ResumeAt(edit::dissolve(b, construct, region, end)))
-    }
-
-    /// Replaces an `if` whose arms only yield with selects. Returns the first instruction after
-    /// what preceded it.
-    fn select(&mut self, b: &mut Builder<'_>, construct: Value) -> Option<Value> {
-        let (labels, condition, previous) =
-            (b.if_labels(construct), b.args(construct)[0], b.prev(construct));
-        let yields = |arm| edit::bare_exit(b, arm).filter(|&exit| b[exit].link == labels.merge);
-        let (on_true, on_false) = (yields(labels.on_true)?, yields(labels.on_false)?);
-        let params: Values = b.params(labels.merge).collect();
-        let keeps_branch = b.literals(construct)[0] & SelectionControl::DONT_FLATTEN.bits() != 0;
-        if params
-            .iter()
-            .any(|&param| keeps_branch || b[b.ty(param)].lanes == 0 || !b.is_plain(param))
-        {
-            return None;
-        }
-        for (column, param) in params.into_iter().enumerate() {
-            let mut b = b.before(construct);
-            b.origin = param;
-            let (if_true, if_false) = (b.exit_args(on_true)[column], b.exit_args(on_false)[column]);
-            let select = b.select(condition, if_true, if_false);
-            b.args_mut(on_true)[column] = select;
-        }
-        let end = self.region_end(b);
-        edit::dissolve(b, construct, labels.on_true, end);
-        Some(b.next(previous))
     }
 
     /// Turns an arm that only leaves a loop or switch into a conditional exit before the `if`, and

@@ -7,11 +7,14 @@
 
 mod constructs;
 mod edit;
+mod facts;
 mod params;
+mod selects;
 
 use umbrir_ir_core::{Builder, Kind, Module, Nesting, Op, Progress, Rewrite, Table, Value};
 
 pub(super) use constructs::has_bare_arms;
+pub(super) use selects::{can_select, into_selects};
 
 use crate::analysis::Chains;
 
@@ -28,6 +31,8 @@ pub(super) struct Branches {
     /// Where the sweep met each instruction.
     position: Table<u32>,
     clock: u32,
+    /// The conditions whose values the way here has settled.
+    facts: Vec<facts::Fact>,
     /// Values from before this position are in scope after the latest label.
     outer_scope_end: u32,
     /// Whether a value was replaced after some of its uses had been passed.
@@ -42,6 +47,7 @@ impl Branches {
             exits: Chains::new(module),
             position: Table::new(module),
             clock: 0,
+            facts: Vec::new(),
             outer_scope_end: 0,
             has_stale_uses: false,
             learnt_late: false,
@@ -53,7 +59,8 @@ impl Branches {
         self.learnt_late
     }
 
-    /// Simplifies a function's control flow, and offers its other instructions to `others`.
+    /// Simplifies a function's control flow, and first offers each instruction to `others`, which
+    /// may only rewrite ordinary ones.
     #[inline]
     pub fn sweep(
         &mut self,
@@ -62,14 +69,17 @@ impl Branches {
         mut others: impl FnMut(&mut Builder<'_>, Value, &Nesting) -> Option<Rewrite>,
     ) -> Progress {
         self.nesting.reset(function);
+        self.facts.clear();
         (self.has_stale_uses, self.learnt_late) = (false, false);
         let progress = module.sweep_function(function, |b, inst| {
             self.clock += 1;
             self.position[inst] = self.clock;
-            match b.op(inst).kind() {
-                Kind::Plain | Kind::Variable => others(b, inst, &self.nesting),
-                _ => self.rewrite(b, inst),
+            if !self.facts.is_empty() && self.apply_facts(b, inst) {
+                return Some(Rewrite::ResumeAt(inst));
             }
+            let is_ordinary = matches!(b.op(inst).kind(), Kind::Plain | Kind::Variable);
+            others(b, inst, &self.nesting)
+                .or_else(|| (!is_ordinary).then(|| self.rewrite(b, inst))?)
         });
         if self.has_stale_uses {
             module.resolve_all(function);
@@ -93,6 +103,11 @@ impl Branches {
             Op::ExitIf | Op::ExitUnless => self.conditional_exit(b, inst),
             Op::Exit => {
                 self.exits.push(b[inst].link, inst);
+                None
+            }
+            op @ (Op::Then | Op::Else) => {
+                self.nesting.step(b, inst);
+                self.learn(b, b.args(self.nesting.top().construct)[0], op == Op::Then);
                 None
             }
             _ => {
@@ -120,15 +135,13 @@ impl Branches {
         }
         let Some(condition) = m.const_bits(m.args(exit)[0]) else {
             self.exits.push(m[exit].link, exit);
+            self.learn(m, m.args(exit)[0], m.op(exit) == Op::ExitUnless);
             return None;
         };
         if (condition != 0) != (m.op(exit) == Op::ExitIf) {
             return Some(Rewrite::Remove);
         }
-        let args = umbrir_ir_core::Values::from_slice(m.exit_args(exit));
-        m.set_operands(exit, &args, &[]);
-        m[exit].op = Op::Exit;
-        m.remove_between(exit, self.region_end(m));
+        m.make_unconditional(exit, self.region_end(m));
         Some(Rewrite::ResumeAt(exit))
     }
 

@@ -11,10 +11,7 @@ use umbrir_ir_core::{Builder, Module, Nesting, Op, Progress, Rewrite, Table, Val
 
 use self::plan::Plan;
 pub(super) use self::returns::unify as unify_returns;
-use super::dead_globals;
-
-/// Inlining makes no nesting deeper than this, which is well within what drivers take.
-const NESTING_LIMIT: usize = 255;
+use super::{NESTING_LIMIT, dead_globals};
 
 /// How far inlining may go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,11 +19,13 @@ pub struct Options {
     /// Copies may add this many times the module's instructions, where a small module counts as
     /// having 1,024. A function with one call is moved, which adds nothing.
     pub growth: u32,
+    /// Whether to inline only where that is likely to make the module smaller.
+    pub only_shrinking: bool,
 }
 
 impl Options {
     /// What the default pipeline uses.
-    pub const DEFAULT: Self = Self { growth: 16 };
+    pub const DEFAULT: Self = Self { growth: 16, only_shrinking: false };
 }
 
 /// Runs the pass.

@@ -75,7 +75,12 @@ impl Plan {
                     .for_each(|callee| plan[callee].calls += 1);
             }
         }
-        plan.choose(m, &order, u64::from(options.growth) * size.max(LEAST_SIZE));
+        plan.choose(
+            m,
+            &order,
+            u64::from(options.growth) * size.max(LEAST_SIZE),
+            options.only_shrinking,
+        );
         Some((plan, order))
     }
 
@@ -88,7 +93,13 @@ impl Plan {
     }
 
     /// Spends the budget from the leaves up, where calls cost most compared with their work.
-    fn choose(&mut self, m: &Module, callees_first: &[Value], mut budget: u64) {
+    fn choose(
+        &mut self,
+        m: &Module,
+        callees_first: &[Value],
+        mut budget: u64,
+        only_shrinking: bool,
+    ) {
         for &function in callees_first {
             let inlined =
                 self[function].callees.iter().map(|&it| &self[it]).filter(|it| it.is_chosen);
@@ -99,11 +110,19 @@ impl Plan {
             facts.size = size;
             facts.is_chosen = facts.calls > 0
                 && growth <= budget
+                && (!only_shrinking || growth <= savings(m, function, facts.calls))
                 && may_inline(m, function)
                 && !(facts.returns_early && facts.has_fixed_exits);
             budget -= if facts.is_chosen { growth } else { 0 };
         }
     }
+}
+
+/// About how many instructions go when all calls to a function are inlined: its frame, and for
+/// each call the call, the parameters, the return, and the memory traffic behind each pointer.
+fn savings(m: &Module, function: Value, calls: u64) -> u64 {
+    let per_param = |param| if m.pointer(param).is_some() { 4 } else { 1 };
+    6 + calls * (2 + m.params(function).map(per_param).sum::<u64>())
 }
 
 fn may_inline(m: &Module, function: Value) -> bool {

@@ -96,19 +96,7 @@ impl Returns {
             return self.leave(&mut m.at_end_of(region), None);
         }
         // What was in scope at every exit need not be at the new ones.
-        let escapes: Values = m.escapes(merge).collect();
-        let values: Values = escapes.iter().map(|&escape| m.args(escape)[0]).collect();
-        let undefs: Values = escapes.iter().map(|&escape| m.undef(m.ty(escape))).collect();
-        for exit in exits {
-            m.append_args(
-                exit,
-                if self.added.contains(&exit) { &undefs } else { &values }.iter().copied(),
-            );
-        }
-        for escape in escapes {
-            m[escape].op = Op::Param;
-            m.set_operands(escape, &[], &[]);
-        }
+        m.escapes_to_params(merge, exits, |exit| !self.added.contains(&exit));
         let mut b = m.before(m.first_code(merge));
         let has_returned = b.load(self.has_returned, &[], &[]);
         self.leave(&mut b, Some(has_returned));

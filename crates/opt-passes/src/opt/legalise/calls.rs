@@ -46,7 +46,7 @@ pub fn inline(m: &mut Module, offenders: &[Value]) {
         }
     }
     let growth = GROWTH_LIMIT / m.value_count().max(1024);
-    inline::run(m, inline::Options { growth: growth as u32 });
+    inline::run(m, inline::Options { growth: growth as u32, only_shrinking: false });
 }
 
 /// Takes what each call says about its function, callers first.

@@ -38,7 +38,7 @@ pub fn run(m: &mut Module) -> Progress {
     spill::divide_accesses(m, &copies);
     split::run(m);
     promote_resources(m);
-    simplify::run(m);
+    simplify::run(m, false);
     dead_code::run(m);
 
     spill::run(m, Spilled::All);

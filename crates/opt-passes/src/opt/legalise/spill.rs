@@ -34,9 +34,13 @@ pub fn run(m: &mut Module, spilled: Spilled) {
             }
             None
         });
+        // An escape of what is spilled already would take one load to exits that it does not reach.
+        let is_choice =
+            |m: &Module, param| m.op(param) == Op::Param || m.op(m.args(param)[0]) == Op::Forward;
         let is_spilled = |m: &Module, param| {
-            resources.are_in(m.ty(param)) && (spilled == Spilled::All || m.op(param) == Op::Param)
+            resources.are_in(m.ty(param)) && (spilled == Spilled::All || is_choice(m, param))
         };
+        let mut loop_params = Vec::new();
         let top = m.prev(m.first_code(function));
         for (construct, label) in labels {
             let params: Values = m.params(label).chain(m.escapes(label)).collect();
@@ -58,13 +62,31 @@ pub fn run(m: &mut Module, spilled: Spilled) {
                     m.before(before).store(variable, value, &[], &[]);
                 }
                 let load = m.before(code).load(variable, &[], &[]);
-                m.before(code).substitute(param, load);
+                m[load].flags = m[load].flags | m[param].flags & Flags::NON_UNIFORM;
+                m.replace(param, load);
+                if m.op(label) == Op::Body {
+                    loop_params.push((construct, param, load));
+                }
             }
             exits.of(label).for_each(|exit| m.retain_exit_args(exit, &is_kept));
+        }
+        for (construct, param, load) in loop_params {
+            reload_in_continuing(m, construct, param, load);
         }
         m.resolve_all(function);
         Progress(true)
     });
+}
+
+/// A loop's parameter is in scope in its continuing region, but the body's load of it is not.
+fn reload_in_continuing(m: &mut Module, construct: Value, param: Value, load: Value) {
+    let labels = m.loop_labels(construct);
+    let (again, mut inst) = (m.duplicate(load), m.first_code(labels.continuing));
+    m.place(again, inst);
+    while inst != labels.merge {
+        m.args_mut(inst).iter_mut().filter(|it| **it == param).for_each(|it| *it = again);
+        inst = m.next(inst);
+    }
 }
 
 /// Nothing may come between a loop's last `break` and its `repeat`.

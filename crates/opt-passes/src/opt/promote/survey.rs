@@ -223,9 +223,7 @@ impl Survey {
         let pointer = m.args(inst)[position];
         if m.op(inst).is_chain() {
             self.facts[inst].index = index as u32 + 1;
-            let step = |ty, &step| {
-                m.member_at(ty, &[m.const_index(step)?]).filter(|_| m.member_count(ty).is_some())
-            };
+            let step = |ty, &step| m.fixed_member_at(ty, &[m.const_index(step)?]);
             return m
                 .pointer(pointer)
                 .and_then(|(_, base)| m.args(inst)[1..].iter().try_fold(base, step))

@@ -46,13 +46,19 @@ fn edges(class: Class, bits: u8) -> Vec<u64> {
 }
 
 /// Lists of a value for each of `types`. Lists that start alike are mostly next to each other.
-pub fn cases(m: &Module, types: &[Type], exhaustive: bool) -> Vec<Vec<Numbers>> {
+pub fn cases(m: &Module, types: &[Type], exhaustive: bool, moderate: bool) -> Vec<Vec<Numbers>> {
     let shapes: Vec<_> = types.iter().map(|&ty| m.shape(ty).unwrap()).collect();
     let total: u32 = shapes.iter().map(|it| u32::from(it.bits) * it.count() as u32).sum();
     let is_exhaustive =
         exhaustive && total <= EXHAUSTIVE_BITS && shapes.iter().all(|it| it.count() == 1);
     let choices = |&ty: &Type| match m[ty].bits {
         bits if is_exhaustive => (0..1 << bits).collect(),
+        bits if moderate && m[m[ty].component].class == Class::Float => {
+            [0.0, 0.3, -0.5, 1.0, -1.0, 1.75, 2.0, -3.0, 5.3]
+                .iter()
+                .filter_map(|it| it.into_lane(bits))
+                .collect()
+        }
         bits => edges(m[m[ty].component].class, bits),
     };
     let choices: Vec<Vec<u64>> = types.iter().map(choices).collect();
@@ -72,7 +78,7 @@ pub fn cases(m: &Module, types: &[Type], exhaustive: bool) -> Vec<Vec<Numbers>> 
         }
         cases.push(values);
     }
-    for _ in 0..if is_exhaustive { 0 } else { RANDOM_CASES } {
+    for _ in 0..if is_exhaustive || moderate { 0 } else { RANDOM_CASES } {
         let random = |&shape: &Shape| Numbers {
             shape,
             lanes: (0..shape.count()).map(|_| rng.u64(..).into_lane(shape.bits)).collect(),

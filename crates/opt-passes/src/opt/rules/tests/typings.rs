@@ -54,7 +54,9 @@ impl Search<'_> {
             };
         let fits = match *pattern {
             Pattern::Variable(name) => bind(&mut typing.variables, name),
-            Pattern::Constant(name) => class == Class::Int && bind(&mut typing.constants, name),
+            Pattern::Constant(name) => {
+                matches!(class, Class::Int | Class::Float) && bind(&mut typing.constants, name)
+            }
             Pattern::Literal(Splat::Bool(_)) => class == Class::Bool,
             Pattern::Literal(Splat::Int(_)) => class == Class::Int,
             Pattern::Literal(Splat::Float(_)) => class == Class::Float,
