@@ -93,7 +93,7 @@ impl Forwarding {
             Op::Loop => {
                 // A loop may be waiting for another invocation to write shared memory.
                 let writes = self.writes_of(b, inst, memory).with(Footprint::SHARED);
-                self.known.retain(|it| !it.place.footprint.meets(writes));
+                self.forget(writes);
             }
             Op::Exit if b.exit_kind(b[inst].link) == Some(umbrir_ir_core::ExitKind::Yield) => {}
             // What leaves the function does not come back to later code.
@@ -103,13 +103,17 @@ impl Forwarding {
             _ => {
                 let disturbed = disturbed(b, inst);
                 if disturbed != Footprint::default() {
-                    self.known.retain(|it| !it.place.footprint.meets(disturbed));
+                    self.forget(disturbed);
                 } else if b.info(inst).effects.contains(Effects::READS) {
                     self.expose(Footprint::VISIBLE);
                 }
             }
         }
         None
+    }
+
+    fn forget(&mut self, written: Footprint) {
+        self.known.retain(|it| !it.place.footprint.meets(written));
     }
 
     fn expose(&mut self, seen: Footprint) {
@@ -162,7 +166,7 @@ impl Forwarding {
         let place = Place::of(b, b.args(inst)[0]);
         if access > Access::Shared {
             let disturbed = place.footprint.with(Footprint::VISIBLE);
-            self.known.retain(|it| !it.place.footprint.meets(disturbed));
+            self.forget(disturbed);
             return None;
         }
         self.known.retain(|it| nesting.is_open(it.depth, it.region));
